@@ -1,5 +1,6 @@
 """One thing to fly: a scene, a start, an instruction and the task that judges it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -19,6 +20,13 @@ class Phase(NamedTuple):
     words: str  # the clause that asks for it, as generated
     legs: int  # how many of the reference's legs fly it
     target: int | None  # index into scene.objects
+
+
+class Script(NamedTuple):
+    """What a stage's clause was drawn from, so that training can word the same stage in other ways."""
+
+    templates: tuple[str, ...]  # of the episode's split
+    slots: Mapping[str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,3 +49,4 @@ class Episode:
     disturbance: Disturbance
     tags: tuple[str, ...] = ()
     phases: tuple[Phase, ...] = ()
+    scripts: tuple[Script, ...] = ()  # one for each phase

@@ -14,7 +14,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from flyproof.scenarios.disturbance import Disturbance
-from flyproof.scenarios.episode import Episode, Phase, Split
+from flyproof.scenarios.episode import Episode, Phase, Script, Split
 from flyproof.scenarios.errors import InputError, unknown_name
 from flyproof.scenarios.files import Settings, load_yaml
 from flyproof.scenarios.library import SCENARIO_FOLDER, find_file, names_in
@@ -147,13 +147,25 @@ def make_episode(
 
     Raises `InputError` if the vehicle does not fit or no valid layout is found: a seed is never skipped.
     """
+    if instruction is not None and not instruction.strip():
+        raise InputError("The instruction is empty.")
+    return _episode_maker(scenario, seed, split, vehicle, disturbance or scenario.disturbance)(opposite, instruction)
+
+
+def make_pair(scenario: Scenario, seed: int, split: Split = "test") -> tuple[Episode, Episode]:
+    """The episode of that seed and its opposite, for the price of one scene."""
+    make = _episode_maker(scenario, seed, split, DEFAULT_VEHICLE, scenario.disturbance)
+    return make(False, None), make(True, None)
+
+
+def _episode_maker(
+    scenario: Scenario, seed: int, split: Split, vehicle: Vehicle, disturbance: Disturbance
+) -> Callable[[bool, str | None], Episode]:
+    """Lays out the scene, which both of a pair share."""
     if split not in get_args(Split):
         raise unknown_name("split", split, get_args(Split))
     if seed < 0:
         raise InputError(f"A seed cannot be negative, and this one is {seed}.")
-    if instruction is not None and not instruction.strip():
-        raise InputError("The instruction is empty.")
-    disturbance = disturbance or scenario.disturbance
 
     def stream(which: _Stream) -> np.random.Generator:
         key = (zlib.crc32(scenario.name.encode()), get_args(Split).index(split), int(which))
@@ -167,37 +179,42 @@ def make_episode(
         scene, indices = scenario.site.scene, list(range(len(scenario.site.scene.objects)))
     else:
         layout, scene, indices = _in_warehouse(scenario, stream, vehicle, disturbance, which)
-    site, variant = layout.site, layout.variants[opposite]
 
-    stages = spoken_stages(layout.stages, variant.steps) if scenario.site else layout.stages
-    spoken = [(stage.wording, step.slots) for stage, step in zip(stages, variant.steps, strict=True)]
-    words, clauses = compose(spoken, split, int(stream(_Stream.WORDS).integers(2**63)))
-    phases = tuple(
-        Phase(stage.task, clause, len(step.legs), indices[step.target.index] if step.target else None)
-        for stage, step, clause in zip(stages, variant.steps, clauses, strict=True)
-    )
-    target = next((phase.target for phase in reversed(phases) if phase.target is not None), None)
-    tags: tuple[str, ...] = ()
-    if target is not None and scene.objects[target].kind == "worker":
-        tags = difficulty_tags(scene, target, variant.flight, vehicle.camera.fov_deg)
-    return Episode(
-        scenario=scenario.name,
-        family=scenario.family,
-        split=split,
-        seed=seed,
-        opposite=opposite,
-        scene=scene,
-        start=site.start,
-        start_tilt=layout.tilt,
-        instruction=instruction or words,
-        task=variant.task(instruction or words),
-        reference=reference_of(variant.steps),
-        target=target,
-        vehicle=vehicle,
-        disturbance=disturbance,
-        tags=tags,
-        phases=phases,
-    )
+    def make(opposite: bool, instruction: str | None) -> Episode:
+        site, variant = layout.site, layout.variants[opposite]
+
+        stages = spoken_stages(layout.stages, variant.steps) if scenario.site else layout.stages
+        spoken = [(stage.wording, step.slots) for stage, step in zip(stages, variant.steps, strict=True)]
+        words, clauses = compose(spoken, split, int(stream(_Stream.WORDS).integers(2**63)))
+        phases = tuple(
+            Phase(stage.task, clause, len(step.legs), indices[step.target.index] if step.target else None)
+            for stage, step, clause in zip(stages, variant.steps, clauses, strict=True)
+        )
+        target = next((phase.target for phase in reversed(phases) if phase.target is not None), None)
+        tags: tuple[str, ...] = ()
+        if target is not None and scene.objects[target].kind == "worker":
+            tags = difficulty_tags(scene, target, variant.flight, vehicle.camera.fov_deg)
+        return Episode(
+            scenario=scenario.name,
+            family=scenario.family,
+            split=split,
+            seed=seed,
+            opposite=opposite,
+            scene=scene,
+            start=site.start,
+            start_tilt=layout.tilt,
+            instruction=instruction or words,
+            task=variant.task(instruction or words),
+            reference=reference_of(variant.steps),
+            target=target,
+            vehicle=vehicle,
+            disturbance=disturbance,
+            tags=tags,
+            phases=phases,
+            scripts=tuple(Script(wording.of(split), slots) for wording, slots in spoken),
+        )
+
+    return make
 
 
 def _in_site(

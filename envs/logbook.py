@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from flyproof.envs.backend import VehicleState
+from flyproof.envs.backend import CameraPose, VehicleState
 from flyproof.scenarios.flight import Ending
 from flyproof.scenarios.task import Rules
 
@@ -22,6 +22,7 @@ class Entry(NamedTuple):
     state: VehicleState
     yaw: float  # unwrapped
     tilt: float
+    camera: CameraPose
     touched: str  # during the step; anything else takes precedence over the landing surface
     waiting: bool  # the step was spent holding for the policy
     chosen: float  # s of the flight so far that were not

@@ -47,7 +47,8 @@ class Sortie:
         self.tilt_camera(episode.start_tilt)
         state = backend.state()
         yaw = episode.start.yaw + wrap(heading(state.quaternion) - episode.start.yaw)
-        self._log = [Entry(0.0, state, yaw, self._tilt_goal, "", False, 0.0)]
+        camera = camera_pose(episode.vehicle, state.position, state.quaternion, self._tilt_goal)
+        self._log = [Entry(0.0, state, yaw, self._tilt_goal, camera, "", False, 0.0)]
 
     @property
     def time(self) -> float:
@@ -68,8 +69,7 @@ class Sortie:
         """Where the vehicle believes it is."""
         if self._odometry is None:
             now = self._log[-1]
-            camera = camera_pose(self.episode.vehicle, now.state.position, now.state.quaternion, now.tilt)
-            self._odometry = self._odometer.read(now.state, now.yaw, camera, now.tilt)
+            self._odometry = self._odometer.read(now.state, now.yaw, now.camera, now.tilt)
         return self._odometry
 
     def observe(self, image_size: tuple[int, int] | None = (128, 128), depth: bool = False) -> Observation:
@@ -109,11 +109,13 @@ class Sortie:
         objects = episode.scene.objects
         touched = sorted("level" if index == UNLISTED else objects[index].name for index in self._backend.contacts())
         slew = math.radians(episode.vehicle.camera.tilt_rate_deg) * elapsed
+        tilt = last.tilt + clamp(self._tilt_goal - last.tilt, slew)
         entry = Entry(
             time=round(last.time + elapsed, 9),
             state=state,
             yaw=last.yaw + wrap(heading(state.quaternion.tolist()) - last.yaw),
-            tilt=last.tilt + clamp(self._tilt_goal - last.tilt, slew),
+            tilt=tilt,
+            camera=camera_pose(episode.vehicle, state.position, state.quaternion, tilt),
             touched=min(touched, key=lambda name: name == self._rules.landing_surface, default=""),
             waiting=waiting,
             chosen=last.chosen + (0.0 if waiting else elapsed),

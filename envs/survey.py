@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flyproof.envs.logbook import Entry
-from flyproof.envs.mount import camera_pose, rotation_matrix
+from flyproof.envs.mount import rotation_matrix
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.scene import Floats
 from flyproof.scenarios.vehicle import Vehicle
@@ -28,7 +28,7 @@ def survey(episode: Episode, log: Sequence[Entry]) -> Surroundings:
     """Distances are from the hull, and zero to whatever was touched on the way to that entry."""
     from flyproof.envs.camera import Renderer  # loads numba, which flying without pictures does not need
 
-    scene, vehicle, rules = episode.scene, episode.vehicle, episode.task.rules
+    scene, vehicle, target, rules = episode.scene, episode.vehicle, episode.target, episode.task.rules
     renderer = Renderer(scene)
     surface = rules.landing_surface if rules else None
     obstacles = np.array([thing.kind != "floor" and thing.name != surface for thing in scene.objects])
@@ -37,19 +37,15 @@ def survey(episode: Episode, log: Sequence[Entry]) -> Surroundings:
     centres, radius = _hull_balls(vehicle)
 
     def gap(points: Floats, entry: Entry, among: NDArray[np.bool_]) -> float:
-        if not among.any():
-            return math.inf
         if entry.touched and entry.touched in names[among]:
             return 0.0
-        return max(0.0, min(renderer.nearest(point, entry.time, among)[0] for point in points) - radius)
+        return max(0.0, renderer.nearest(points, entry.time, among)[0] - radius)
 
     rows = []
     for entry in log:
         position, quaternion = entry.state.position, entry.state.quaternion
         points = position + centres @ rotation_matrix(quaternion).T
-        camera = camera_pose(vehicle, position, quaternion, entry.tilt)
-        target = episode.target
-        seen = target is not None and renderer.in_view(camera, target, vehicle.camera.fov_deg, entry.time)
+        seen = target is not None and renderer.in_view(entry.camera, target, vehicle.camera.fov_deg, entry.time)
         rows.append((gap(points, entry, obstacles), gap(points, entry, people), seen))
     clearance, person_distance, in_view = np.array(rows).T
     return Surroundings(clearance, person_distance, in_view > 0)

@@ -14,7 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Parts = NDArray[Any]
-"""A one-dimensional array of `PART` records."""
+"""A one-dimensional array of `PART` records. Asked about several times at once, movers give a row for each."""
+Times = float | Floats
+"""One time, or an array (T,) of them. Posing for many costs little more than for one."""
 
 
 class Shape(IntEnum):
@@ -57,14 +59,29 @@ PART = np.dtype(
 
 def place(parts: Parts, origin: ArrayLike, yaw: ArrayLike) -> Parts:
     """A copy turned about z and then moved, by one pose or by one for each part."""
-    placed = parts.copy()
+    placed = _copies(parts)
+    position, quaternion = placed["position"], placed["quaternion"]
     cos, sin = np.cos(yaw), np.sin(yaw)
-    x, y, z = parts["position"].T
-    placed["position"] = np.array([cos * x - sin * y, sin * x + cos * y, z]).T + origin
+    x, y, _ = _components(parts["position"])
+    position[..., 0], position[..., 1] = cos * x - sin * y, sin * x + cos * y
+    position += origin
     cos, sin = np.cos(np.divide(yaw, 2)), np.sin(np.divide(yaw, 2))
-    x, y, z, w = parts["quaternion"].T
-    placed["quaternion"] = np.array([cos * x - sin * y, cos * y + sin * x, cos * z + sin * w, cos * w - sin * z]).T
+    x, y, z, w = _components(parts["quaternion"])
+    quaternion[..., 0], quaternion[..., 1] = cos * x - sin * y, cos * y + sin * x
+    quaternion[..., 2], quaternion[..., 3] = cos * z + sin * w, cos * w - sin * z
     return placed
+
+
+def _copies(parts: Parts, shape: tuple[int, ...] = ()) -> Parts:
+    """An array of this shape of copies. They are made as bytes: numpy copies records field by field, slowly."""
+    copies = np.empty((*shape, *parts.shape), parts.dtype)
+    record = np.dtype((np.void, parts.itemsize))
+    copies.view(record)[...] = parts.view(record)
+    return copies
+
+
+def _components(vectors: Floats) -> list[Floats]:
+    return [vectors[..., axis] for axis in range(vectors.shape[-1])]
 
 
 @dataclass(frozen=True)
@@ -93,14 +110,16 @@ class Mover:
         x, y, yaw = (float(np.interp(time, self.track[:, 0], column)) for column in self.track.T[1:])
         return x, y, yaw
 
-    def parts_at(self, time: float) -> Parts:
+    def parts_at(self, time: Times) -> Parts:
         """Its parts in the world frame; always the same shapes in the same order."""
-        x, y, yaw = self.pose_at(time)
-        return place(self.posed(time), (x, y, 0.0), yaw)
+        origin = np.zeros((*np.shape(time), 1, 3))
+        x, y, yaw = (np.interp(time, self.track[:, 0], column) for column in self.track.T[1:])
+        origin[..., 0, 0], origin[..., 0, 1] = x, y
+        return place(self.posed(time), origin, np.asarray(yaw)[..., None])
 
-    def posed(self, time: float) -> Parts:
+    def posed(self, time: Times) -> Parts:
         """Its parts in its own frame."""
-        return self.parts
+        return _copies(self.parts, np.shape(time))
 
 
 STRIDE = 1.35  # metres for two steps
@@ -124,23 +143,26 @@ class Walker(Mover):
     def _walked(self) -> Floats:
         return np.r_[0.0, np.cumsum(np.linalg.norm(np.diff(self.track[:, 1:3], axis=0), axis=1))]
 
-    def posed(self, time: float) -> Parts:
-        before, now, after = np.interp((time - EASING, time, time + EASING), self.track[:, 0], self._walked)
-        vigour = min(1.0, (after - before) / (2 * EASING * FULL_SWING_SPEED))
+    def posed(self, time: Times) -> Parts:
+        walked = np.interp((time - EASING, time, time + EASING), self.track[:, 0], self._walked)
+        before, now, after = walked[..., None]
+        vigour = np.minimum(1.0, (after - before) / (2 * EASING * FULL_SWING_SPEED))
         phase = 2 * np.pi * now / STRIDE
         sign, upper_z, swing, lower_z, rest, bend = self.joints.T
         upper = sign * swing * (vigour * np.sin(phase))
         both = upper + rest + bend * np.maximum(0.0, sign * (vigour * np.cos(phase)))
-        parts = self.parts.copy()
-        position = parts["position"]
+        parts = super().posed(time)
+        position, quaternion = parts["position"], parts["quaternion"]
+        x, _, z = self.parts["position"].T
         # As x + iz, a forward swing is a multiplication by exp(i angle).
         swung = 1j * (upper_z + (lower_z - upper_z) * np.exp(1j * upper))
-        swung += (position[:, 0] + 1j * (position[:, 2] - lower_z)) * np.exp(1j * both)
-        position[:, 0] = swung.real
-        position[:, 2] = swung.imag - (swung.imag.min() - position[:, 2].min())  # the lower foot stays on the floor
+        swung += (x + 1j * (z - lower_z)) * np.exp(1j * both)
+        lifted = swung.imag.min(axis=-1, keepdims=True) - z.min()  # the lower foot stays on the floor
+        position[..., 0], position[..., 2] = swung.real, swung.imag - lifted
         cos, sin = np.cos(both / 2), -np.sin(both / 2)
         x, y, z, w = self.parts["quaternion"].T
-        parts["quaternion"] = np.array([cos * x + sin * z, cos * y + sin * w, cos * z - sin * x, cos * w - sin * y]).T
+        quaternion[..., 0], quaternion[..., 1] = cos * x + sin * z, cos * y + sin * w
+        quaternion[..., 2], quaternion[..., 3] = cos * z - sin * x, cos * w - sin * y
         return parts
 
 
@@ -164,6 +186,7 @@ class Scene:
     movers: tuple[Mover, ...] = ()
     light: Light = Light()
 
-    def moving_parts(self, time: float) -> Parts:
+    def moving_parts(self, time: Times) -> Parts:
         """The movers' parts in the world frame, in the order of `movers`."""
-        return np.concatenate([self.parts[:0], *(mover.parts_at(time) for mover in self.movers)])
+        none = np.empty((*np.shape(time), 0), PART)
+        return np.concatenate([none, *(mover.parts_at(time) for mover in self.movers)], axis=-1, dtype=PART)

@@ -67,9 +67,14 @@ def _entries(sources: str) -> tuple[Any, Any, Any, Any]:
         cast_shadows(view, parts, groups, lighting.direction, nearness, ground, shadow)
         shade(view, parts, lighting, nearness, shown, shadow, rgb, depth, ids)
 
-    def nearest(parts: Rows, groups: Rows, x: float, y: float, z: float, among: NDArray[np.bool_]) -> tuple[float, int]:
+    def nearest(parts: Rows, groups: Rows, points: Floats, among: NDArray[np.bool_]) -> tuple[float, int]:
         _ = sources
-        return nearest_solid(parts, groups, (x, y, z), among)
+        least, owner = np.inf, -1
+        for row in range(len(points)):
+            distance, nearest = nearest_solid(parts, groups, (points[row, 0], points[row, 1], points[row, 2]), among)
+            if distance < least:
+                least, owner = distance, nearest
+        return least, owner
 
     def in_view(parts: Rows, groups: Rows, pose: Floats, edge: float, top_edge: float, target: int) -> bool:
         _ = sources

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from flyproof.envs.backend import CameraPose, Frame
 from flyproof.envs.camera import compiled
 from flyproof.envs.camera.lanes import LANES, TILE
-from flyproof.envs.camera.table import GROUP_COLUMNS, PART_COLUMNS, Rows, copy_parts
+from flyproof.envs.camera.movers import MoverRows
+from flyproof.envs.camera.table import GROUP_COLUMNS, PART_COLUMNS, Rows, rows_of
 from flyproof.envs.camera.visibility import DEPTH_BINS
 from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.scene import Floats, Parts, Scene
@@ -31,7 +32,8 @@ class Renderer:
         # Rows hold the fixed parts, then the movers', then extra ones. An end is a count of parts and of groups.
         self._parts: Rows = np.empty((len(owners), PART_COLUMNS), dtype=np.float32)
         self._groups: Rows = np.empty((len(owners), GROUP_COLUMNS), dtype=np.float32)
-        self._fixed_end = self._moving_end = self._write(scene.parts, (0, 0))
+        self._fixed_end = self._moving_end = self._write(rows_of(scene.parts), (0, 0))
+        self._movers = MoverRows(scene)
         self._time: float | None = None
         self._tiles: Rows = np.empty((4, 0, LANES), dtype=np.float32)
 
@@ -53,7 +55,7 @@ class Renderer:
             raise InputError(f"a picture's sides must be 1 to {MAX_SIDE} pixels, not {width} x {height}")
         end = self._pose_movers(time)
         if extra_parts is not None:
-            end = self._write(extra_parts, end)
+            end = self._write(rows_of(extra_parts), end)
         groups = self._groups[: end[1]]
         links = np.empty(DEPTH_BINS + len(groups), dtype=np.int32)
         rows, columns = math.ceil(height / TILE), math.ceil(width / TILE)
@@ -67,13 +69,16 @@ class Renderer:
     def nearest(self, point: ArrayLike, time: float = 0.0, among: NDArray[np.bool_] | None = None) -> tuple[float, int]:
         """The signed distance to the nearest solid part, and its object; inf and -1 if there is none.
 
-        `among` marks the objects that count, with one flag for each of the scene's.
+        `point` may be several (N, 3), of which the nearest counts. `among` marks the objects that count, with one flag
+        for each of the scene's.
         """
         among = self._everything if among is None else among
         if among.shape != self._everything.shape:
             raise ValueError(f"among needs one flag for each of the {len(self._everything)} objects")
-        x, y, z = np.asarray(point, dtype=float).tolist()
-        return compiled.nearest(self._parts, self._groups[: self._pose_movers(time)[1]], x, y, z, among)
+        points = np.array(point, dtype=float, order="C", ndmin=2)
+        if points.shape[1:] != (3,):
+            raise ValueError(f"a point has three coordinates, not the shape {np.shape(point)}")
+        return compiled.nearest(self._parts, self._groups[: self._pose_movers(time)[1]], points, among)
 
     def in_view(self, pose: CameraPose, target: int, fov_deg: float, time: float = 0.0, aspect: float = 1.0) -> bool:
         """Whether some of object `target` shows in a picture `aspect` times as wide as it is high.
@@ -85,15 +90,15 @@ class Renderer:
 
     def _pose_movers(self, time: float) -> tuple[int, int]:
         if self.scene.movers and time != self._time:
-            self._moving_end, self._time = self._write(self.scene.moving_parts(time), self._fixed_end), time
+            self._moving_end, self._time = self._write(self._movers.at(time), self._fixed_end), time
         return self._moving_end
 
-    def _write(self, parts: Parts, after: tuple[int, int]) -> tuple[int, int]:
-        start, stop = after[0], after[0] + len(parts)
+    def _write(self, rows: Rows, after: tuple[int, int]) -> tuple[int, int]:
+        start, stop = after[0], after[0] + len(rows)
         if stop > len(self._parts):
             more = (0, stop - len(self._parts)), (0, 0)
             self._parts, self._groups = np.pad(self._parts, more), np.pad(self._groups, more)
-        copy_parts(parts, self._parts[start:stop])
+        self._parts[start:stop] = rows
         return stop, compiled.index(self._parts, start, stop, self._groups, after[1])
 
     def _tile_buffers(self, count: int) -> Rows:

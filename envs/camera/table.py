@@ -21,13 +21,15 @@ BOX, CYLINDER, CAPSULE, SPHERE = (int(shape) for shape in (Shape.BOX, Shape.CYLI
 _GROUP_SIZE = 16
 
 
-def copy_parts(parts: Parts, rows: Rows) -> None:
-    """Fill the columns that a part states itself; `index_parts` derives the rest."""
+def rows_of(parts: Parts) -> Rows:
+    """A row for each part, with the columns that it states itself; `index_parts` derives the rest."""
+    rows = np.empty((*parts.shape, PART_COLUMNS), dtype=np.float32)
     for column, name in (OBJECT, "object"), (SHAPE, "shape"), (PATTERN, "pattern"), (SOLID, "solid"):
-        rows[:, column] = parts[name]
+        rows[..., column] = parts[name]
     for column, name in (CENTRE, "position"), (HALF, "half_size"), (COLOR, "color"):
-        rows[:, column : column + 3] = parts[name]
-    rows[:, QUATERNION : QUATERNION + 4] = parts["quaternion"]
+        rows[..., column : column + 3] = parts[name]
+    rows[..., QUATERNION : QUATERNION + 4] = parts["quaternion"]
+    return rows
 
 
 @inlined

@@ -62,3 +62,20 @@ def test_in_view_minds_walls_edges_and_close_ups(part, scene_of):
     assert [renderer.in_view(AHEAD, target, 90) for target in range(5)] == [False, True, False, True, False]
     assert not renderer.in_view(AHEAD, 3, 90, aspect=2)
     assert Renderer(scene_of(part((0.7, 4, 0), (0.5, 5, 5)))).in_view(AHEAD, 0, 30)
+
+
+def test_the_nearest_of_several_points_counts(warehouse):
+    renderer, points = Renderer(warehouse), np.random.default_rng(2).uniform((-7, -7, 1), (7, 7, 3), (9, 3))
+    assert renderer.nearest(points) == min(renderer.nearest(point) for point in points)
+    with pytest.raises(ValueError, match="three coordinates"):
+        renderer.nearest((0, 1))
+
+
+def test_movers_are_the_same_posed_together_or_alone_and_in_any_order(warehouse):
+    times = np.r_[np.arange(-2, 40) / 10, 1.25, 0.3, 99]
+    renderer, worker = Renderer(warehouse), np.array([thing.kind == "worker" for thing in warehouse.objects])
+    for time, together in zip(times.tolist(), warehouse.moving_parts(times), strict=True):
+        alone = warehouse.moving_parts(time)
+        assert (together == alone).all()
+        expected = geometry.distances(alone, (2.5, -1, 0.4))[0]
+        assert renderer.nearest((2.5, -1, 0.4), time, worker)[0] == pytest.approx(expected, abs=1e-5)

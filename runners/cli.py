@@ -1,6 +1,5 @@
 """The `flyproof` command. Its subcommands are the modules of `flyproof.runners.commands`."""
 
-import difflib
 import importlib
 import io
 import pkgutil
@@ -12,7 +11,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from flyproof.runners import commands
-from flyproof.scenarios.errors import InputError
+from flyproof.scenarios.errors import InputError, did_you_mean
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -55,14 +54,10 @@ def _usage_message(error: Any) -> str:
     message: str = error.format_message()
     if type(error).__name__ == "NoSuchOption" and error.ctx is not None:
         options = [name for option in error.ctx.command.get_params(error.ctx) for name in option.opts if name[0] == "-"]
-        return f"Unknown option {error.option_name!r}.{_nearest(error.option_name, options)}"
+        return f"Unknown option {error.option_name!r}.{did_you_mean(error.option_name, options)}"
     if choice := re.search(r"'([^']*)' is not one of (.*)", message):
-        return message + _nearest(choice[1], re.findall(r"'([^']*)'", choice[2]))
+        return message + did_you_mean(choice[1], re.findall(r"'([^']*)'", choice[2]))
     return message
-
-
-def _nearest(name: str, valid: Sequence[str]) -> str:
-    return "".join(f" Did you mean {match!r}?" for match in difflib.get_close_matches(name, valid, n=1, cutoff=0.0))
 
 
 def _refuse(message: str) -> NoReturn:

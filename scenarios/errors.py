@@ -2,7 +2,7 @@
 
 import difflib
 import importlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from types import ModuleType
 
 
@@ -10,12 +10,19 @@ class InputError(ValueError):
     """Bad input. The command line prints its message as one line and exits with code 2."""
 
 
+def did_you_mean(name: str, valid: Iterable[str]) -> str:
+    """A sentence to append that gives the nearest of `valid`; empty if there are none."""
+    return "".join(f" Did you mean {match!r}?" for match in difflib.get_close_matches(name, list(valid), 1, cutoff=0.0))
+
+
+def choose_from(name: str, valid: Sequence[str]) -> str:
+    """The same, and then all of them."""
+    return f"{did_you_mean(name.lower(), valid)} Choose from: {', '.join(valid)}." if valid else ""
+
+
 def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:
     """The error for a name that is not one of `valid`, pointing to the nearest that is."""
-    names = sorted(valid)
-    nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.0)
-    hint = f" Did you mean {nearest[0]!r}? Choose from: {', '.join(names)}." if nearest else ""
-    return InputError(f"Unknown {kind} {name!r}.{hint}")
+    return InputError(f"Unknown {kind} {name!r}.{choose_from(name, sorted(valid))}")
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -1,9 +1,8 @@
 """Reading and writing the YAML files that users write."""
 
-import difflib
 import re
 import reprlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -11,7 +10,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
-from flyproof.scenarios.errors import InputError
+from flyproof.scenarios.errors import InputError, choose_from
 
 MAX_YAML_BYTES = 2_000_000
 MAX_YAML_VALUES = 500_000  # with every alias written out
@@ -155,7 +154,7 @@ def _explain(error: ValidationError, model: type[BaseModel], root: yaml.Node) ->
     fault = min(error.errors(), key=rank)
     kind, location, given, context = fault["type"], fault["loc"], fault["input"], fault.get("ctx", {})
     if kind == "extra_forbidden":
-        message = "unknown key" + _choices(str(location[-1]), _keys_at(model, location[:-1]))
+        message = "unknown key." + choose_from(str(location[-1]), _keys_at(model, location[:-1]))
     elif kind == "invalid_key":
         message = "a number where a key should be; write decimals with a point, not a comma"
     elif kind == "missing":
@@ -164,9 +163,9 @@ def _explain(error: ValidationError, model: type[BaseModel], root: yaml.Node) ->
         message = f"{context['discriminator']} is missing"
     elif kind == "union_tag_invalid":
         tag = str(context["tag"])
-        message = f"unknown {context['discriminator'].strip(chr(39))} {tag!r}" + _choices(tag, _quoted(context))
+        message = f"unknown {context['discriminator'].strip(chr(39))} {tag!r}." + choose_from(tag, _quoted(context))
     elif kind == "literal_error" and isinstance(given, str):
-        message = f"cannot be {reprlib.repr(given)}" + _choices(given, _quoted(context))
+        message = f"cannot be {reprlib.repr(given)}." + choose_from(given, _quoted(context))
     elif kind in ("value_error", "assertion_error"):
         message = str(context["error"])
     elif kind in ("model_type", "model_attributes_type", "dict_type"):
@@ -179,12 +178,6 @@ def _explain(error: ValidationError, model: type[BaseModel], root: yaml.Node) ->
 
 def _quoted(context: dict[str, Any]) -> list[str]:
     return re.findall(r"'([^']*)'", context.get("expected_tags") or context["expected"])
-
-
-def _choices(given: str, valid: Iterable[str]) -> str:
-    names = list(valid)
-    nearest = difflib.get_close_matches(given.lower(), names, n=1, cutoff=0.0)
-    return f". Did you mean {nearest[0]!r}? Choose from: {', '.join(names)}." if nearest else ""
 
 
 def _models_in(annotation: Any) -> list[type[BaseModel]]:

@@ -9,6 +9,7 @@ from pydantic import Field, PositiveFloat, model_validator
 from flyproof import assets
 from flyproof.scenarios.errors import InputError, unknown_name
 from flyproof.scenarios.files import Settings, load_yaml
+from flyproof.scenarios.library import names_in
 
 GRAVITY = 9.81  # m/s^2
 LEAST_THRUST_TO_WEIGHT = 1.25  # with less, nothing is left to lean, climb or steer with
@@ -86,7 +87,7 @@ class Vehicle(Settings):
 
 def vehicle_names() -> list[str]:
     """The shipped vehicles."""
-    return sorted(path.stem for path in SHIPPED.glob("*.yaml"))
+    return names_in(SHIPPED)
 
 
 def load_vehicle(name_or_path: str | Path) -> Vehicle:

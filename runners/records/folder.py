@@ -1,6 +1,5 @@
 """Reading a whole run folder."""
 
-import difflib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,10 +9,13 @@ from flyproof.runners.records.episode import RESULT, EpisodeRecord
 from flyproof.runners.records.info import RunInfo
 from flyproof.runners.records.result import EpisodeResult
 from flyproof.runners.records.summary import Summary, summarise
-from flyproof.scenarios.errors import InputError
+from flyproof.scenarios.errors import InputError, did_you_mean
 
 RUN = "run.json"
 SUMMARY = "summary.json"
+JUNIT = "junit.xml"
+FAILURES = "failures.yaml"
+REPORT = "report.html"
 EPISODES = "episodes"
 
 
@@ -53,8 +55,9 @@ def read_info(path: Path) -> RunInfo:
     return RunInfo.read(path / RUN)
 
 
-def read_run(path: Path) -> Run:
+def read_run(path: Path | str) -> Run:
     """Read a run folder, finished or not."""
+    path = Path(path)
     info = read_info(path)
     files = (path / EPISODES / key.id / RESULT for key in info.episodes)
     return Run(path, info, tuple(EpisodeResult.read(file) for file in files if file.exists()))
@@ -62,5 +65,4 @@ def read_run(path: Path) -> Run:
 
 def unknown_episode(episode: str, ids: Iterable[str]) -> InputError:
     """The error for an id that a run does not hold. There may be thousands, so it names only the nearest."""
-    nearest = difflib.get_close_matches(episode, list(ids), n=1, cutoff=0.0)
-    return InputError(f"Unknown episode {episode!r}." + (f" Did you mean {nearest[0]!r}?" if nearest else ""))
+    return InputError(f"Unknown episode {episode!r}.{did_you_mean(episode, ids)}")

@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
-from flyproof.runners.batch.output import REPORT
 from flyproof.runners.batch.running import Watcher
 from flyproof.runners.records import EpisodeResult, Run, Tally
+from flyproof.runners.records.folder import REPORT
 from flyproof.runners.terminal import one_line, plain_console
 
 LISTED = 50  # failures and errors printed one by one; the rest are counted by cause
@@ -78,10 +78,8 @@ def print_run(run: Run) -> None:
         if len(groups) > 1:
             console.print()
             console.print(_table(title, groups), soft_wrap=False)
-    given = info.arguments
     shard = f", shard {info.shard[0]}/{info.shard[1]}" if info.shard else ""
-    flown = given.scenario or given.suite or f"episodes of {given.again}"
-    console.print(f"\n{info.agent.name} on {flown}{shard} ({info.conditions})")
+    console.print(f"\n{info.agent.name} on {info.arguments.subject}{shard} ({info.conditions})")
     console.print(f"Task success      {summary.success}" + (", 95% interval" if summary.interval else ""), style="bold")
     if summary.endpoint_success_rate is not None:
         console.print(

@@ -32,6 +32,11 @@ class RunArguments(Stored):
     ablate: Literal["vision", "language"] | None = None
     deadline: float | None = None  # wall-clock s for one call of the agent
 
+    @property
+    def subject(self) -> str:
+        """What was flown, to follow "AGENT on"."""
+        return self.scenario or self.suite or f"episodes of {self.again}"
+
 
 class AgentInfo(Stored):
     """The agent as it was flown: its card, with the command line's choices in force."""

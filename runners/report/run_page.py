@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from flyproof.runners.records import EpisodeResult, Run, read_run
+from flyproof.runners.records.folder import REPORT
 from flyproof.runners.report import pages
 
-REPORT = "report.html"
 ORDER = ("failed", "error", "passed")  # of the list
 
 

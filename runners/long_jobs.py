@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from filelock import FileLock, Timeout
 from threadpoolctl import threadpool_limits
 
 from flyproof.runners.batch.options import usable_cores
-from flyproof.runners.records.storage import UNFINISHED, write_file
+from flyproof.runners.folders import hold_folder
+from flyproof.runners.records.storage import write_file
 from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.files import Settings, dump_yaml, load_yaml
 
@@ -31,23 +31,13 @@ class Job(Settings):
 @contextmanager
 def claim_folder(folder: Path, job: Job) -> Iterator[None]:
     """Hold the folder for a new job, or for the same job as was started there. Nothing else is ever overwritten."""
-    stored, lock = folder / RECIPE, FileLock(folder / ".lock", blocking=False)
-    if not stored.exists() and folder.exists():
-        own = {Path(lock.lock_file).name, RECIPE + UNFINISHED}
-        if folder.is_file() or any(path.name not in own for path in folder.iterdir()):
-            raise InputError(f"{folder} already holds something else: choose another folder.")
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"Another command is still writing to {folder}.") from None
-    try:
+    stored = folder / RECIPE
+    with hold_folder(folder, RECIPE):
         if not stored.exists():
             write_file(stored, dump_yaml(job).encode())
         if load_yaml(stored, type(job)) != job:
             raise InputError(f"{folder} was started with other settings (see {RECIPE} there): choose another folder.")
         yield
-    finally:
-        lock.release()
 
 
 def run_in_parallel(

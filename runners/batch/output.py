@@ -3,27 +3,20 @@
 import itertools
 import re
 import shutil
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import filelock
 import yaml
 
+from flyproof.runners.folders import hold_folder, new_folder
 from flyproof.runners.records import Run, RunInfo, read_run, summarise
 from flyproof.runners.records.episode import RESULT
-from flyproof.runners.records.folder import EPISODES, RUN, SUMMARY
+from flyproof.runners.records.folder import EPISODES, FAILURES, JUNIT, RUN, SUMMARY
 from flyproof.runners.records.junit import run_junit
 from flyproof.runners.records.storage import UNFINISHED, write_file
 from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.library import is_path
-
-RUNS = Path("results/runs")
-JUNIT = "junit.xml"
-FAILURES = "failures.yaml"
-REPORT = "report.html"
-_LOCK = ".lock"
 
 
 class RunWriteError(OSError):
@@ -31,47 +24,20 @@ class RunWriteError(OSError):
 
 
 def fresh_folder(info: RunInfo) -> Path:
-    """A new folder under results/runs. Making it is the claim, so two runs in one second get one each."""
+    """A new folder that is named after the run."""
     given = info.arguments
     words = [
         given.agent.rpartition(":")[2] if "://" not in given.agent else given.agent.partition(":")[0],
         given.scenario or given.suite,
     ]
-    label = "-".join(re.sub(r"[^\w-]+", "_", Path(word or "again").stem)[:40] for word in words)
-    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{label}"
-    _make_folder(RUNS)
-    path, numbers = RUNS / stem, itertools.count(2)
-    while True:
-        try:
-            path.mkdir()
-        except FileExistsError:
-            path = RUNS / f"{stem}-{next(numbers)}"
-        else:
-            return path
+    return new_folder("-".join(re.sub(r"[^\w-]+", "_", Path(word or "again").stem)[:40] for word in words))
 
 
 @contextmanager
 def claim(path: Path, info: RunInfo) -> Iterator[Run]:
-    """Hold the folder for this run, and yield what it has already. The system frees the lock however we die."""
-    _make_folder(path)
-    if not (path / RUN).exists() and {entry.name for entry in path.iterdir()} - {_LOCK, RUN, RUN + UNFINISHED}:
-        raise InputError(f"{path} holds other files and no run: give --out an empty or new folder.")
-    lock = filelock.FileLock(path / _LOCK, timeout=0)
-    try:
-        lock.acquire()
-    except filelock.Timeout as error:
-        raise InputError(f"Another run is using {path}: wait for it, or give another --out.") from error
-    try:
+    """Hold the folder for this run, and yield what it has already."""
+    with hold_folder(path, RUN):
         yield _open(path, info)
-    finally:
-        lock.release()
-
-
-def _make_folder(path: Path) -> None:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {path}: {error.strerror}. Give another --out.") from error
 
 
 def _open(path: Path, info: RunInfo) -> Run:

@@ -20,6 +20,7 @@ def preview(
     """
     from typing import cast
 
+    from flyproof.runners.new_files import write_png
     from flyproof.runners.preview import draw_sheet, try_seeds
     from flyproof.scenarios.episode import Split
     from flyproof.scenarios.errors import InputError
@@ -31,11 +32,7 @@ def preview(
     if out.suffix.lower() != ".png":
         raise InputError(f"--out must name a .png file, not {out}.")
     cards = try_seeds(loaded, range(seed, seed + episodes), cast(Split, split), load_vehicle(vehicle))
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        draw_sheet(cards).save(out)
-    except OSError as error:
-        raise InputError(f"Cannot write {out}: {error.strerror}.") from error
+    write_png(out, draw_sheet(cards))
     for card in cards:
         print(f"seed {card.episode.seed}: {card.episode.instruction}")
         for fault in card.faults:

@@ -1,6 +1,5 @@
 """`flyproof report`."""
 
-import time
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -26,7 +25,7 @@ def report(
     by: Annotated[Columns | None, typer.Option(help="The table's columns. Default: scenario.")] = None,
 ) -> None:
     """Make each run's report.html again. With several runs or any option, also a paper's tables and figures."""
-    from flyproof.runners.batch.output import RUNS
+    from flyproof.runners.folders import new_folder
     from flyproof.runners.records import read_run
     from flyproof.runners.report import write_report
 
@@ -35,7 +34,7 @@ def report(
         if len(runs) > 1 or out or by:
             from flyproof.runners.report.paper import write_paper
 
-            folder = out or RUNS / time.strftime("%Y%m%d-%H%M%S-tables")
+            folder = out or new_folder("tables")
             print(*write_paper(runs, folder, "family" if by is Columns.FAMILY else "scenario"), sep="\n")
         for run in runs:
             print(write_report(run.path))

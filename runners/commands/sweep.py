@@ -1,7 +1,7 @@
 """`flyproof sweep`."""
 
 import sys
-import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -35,8 +35,9 @@ def sweep(
     from flyproof.agents.executors import executor_names
     from flyproof.runners.batch.display import ProgressBar
     from flyproof.runners.batch.options import Handling, make_arguments
-    from flyproof.runners.batch.output import RUNS, RunWriteError, writing
+    from flyproof.runners.batch.output import RunWriteError, writing
     from flyproof.runners.batch.running import RunInterrupted, run_batch
+    from flyproof.runners.folders import new_folder
     from flyproof.runners.report.paper import write_paper
     from flyproof.runners.terminal import one_line
 
@@ -47,8 +48,10 @@ def sweep(
         "episodes": episodes,
         "seed": seed,
         "split": split,
+        "backend": backend,
+        "vehicle": vehicle,
+        "deadline": deadline,
     }
-    shared |= {"backend": backend, "vehicle": vehicle, "deadline": deadline}
     if not (scenario or suite):
         raise InputError("Give --scenario or --suite; `flyproof list` shows the names.")
     asked = [
@@ -60,7 +63,7 @@ def sweep(
     latencies = {point.latency for point in asked}
     if len(latencies) < 2 or "measured" in latencies:
         raise InputError(f"--latency takes two or more times in seconds, such as 0,0.5,1, not {latency!r}.")
-    folder = out or RUNS / time.strftime("%Y%m%d-%H%M%S-sweep")
+    folder = out or new_folder("sweep")
     unfinished = f"The same command with --out {folder} does the rest."
     runs = []
     try:
@@ -80,6 +83,10 @@ def sweep(
         _stop(f"Interrupted. {unfinished}")
     except RunWriteError as error:
         _stop(f"{error.__cause__}. {unfinished}")
+    finally:
+        if out is None:
+            with suppress(OSError):
+                folder.rmdir()  # only if it is still empty, after bad input
 
 
 def _stop(message: str) -> None:

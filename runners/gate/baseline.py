@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Literal, Self
 
+from flyproof.runners.new_files import write_files
 from flyproof.runners.records import EpisodeResult, Outcome, Run
 from flyproof.runners.records.info import RunHeader
-from flyproof.runners.records.storage import Stored, write_file
+from flyproof.runners.records.storage import Stored
 from flyproof.scenarios.errors import InputError
 
 
@@ -60,8 +61,4 @@ def write_baseline(run: Run, path: Path) -> None:
             ) from error
     header = {name: getattr(run.info, name) for name in RunHeader.model_fields if name != "format"}
     baseline = Baseline(**header, kind="baseline", planned=summary.planned, marks=tuple(map(Mark.of, run.results)))
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_file(path, baseline.encode())
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    write_files({path: baseline.encode()})

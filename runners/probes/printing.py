@@ -1,6 +1,5 @@
 """What `flyproof doctor --agent` prints."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
@@ -17,12 +16,12 @@ from flyproof.agents.remote.agent import RemoteAgent
 from flyproof.envs.backend import BackendError
 from flyproof.envs.backends import make_backend
 from flyproof.runners.agent_calls import AgentFailedError
-from flyproof.runners.batch.output import RUNS
+from flyproof.runners.folders import new_folder
+from flyproof.runners.new_files import write_png
 from flyproof.runners.probes.examination import examine, first_episode, known_scenarios
 from flyproof.runners.probes.patient import Finding, Patient
 from flyproof.runners.terminal import one_line
 from flyproof.scenarios.episode import Episode
-from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.scenario import load_scenario
 
 SHOWN_ROWS = 3
@@ -44,7 +43,7 @@ def examine_agent(spec: str, backend: str, scenario: str | None, out: Path | Non
         with closing(make_backend(backend)) as simulator:
             patient = Patient(agent, simulator, deadline)
             scenarios = chosen or known_scenarios(patient)
-            _print_exchange(patient, first_episode(scenarios), out or RUNS / time.strftime("%Y%m%d-%H%M%S-doctor"))
+            _print_exchange(patient, first_episode(scenarios), out)
             print("Findings")
             for finding in examine(patient, scenarios):
                 marks[_print_finding(finding)] += 1
@@ -62,7 +61,7 @@ def _print_finding(finding: Finding) -> str:
     return finding.mark
 
 
-def _print_exchange(patient: Patient, episode: Episode, folder: Path) -> None:
+def _print_exchange(patient: Patient, episode: Episode, out: Path | None) -> None:
     """A second into the flight, so that the state is not all zeros. It is printed even if the agent fails."""
     agent = patient.agent
     moments = patient.moments(episode, 1.05)
@@ -83,16 +82,9 @@ def _print_exchange(patient: Patient, episode: Episode, folder: Path) -> None:
             for key, value in _leaves(content, ""):
                 print(f"  {one_line(key):26}  {_shown(hide(value) if isinstance(value, str) else value)}")
         if shown.image is not None:
-            print(f"Image saved as {_save(shown.image, folder)}")
-
-
-def _save(image: Any, folder: Path) -> Path:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        Image.fromarray(image).save(folder / "observation.png")
-    except OSError as error:
-        raise InputError(f"Cannot write into {folder}: {error.strerror}. Give another --out.") from error
-    return folder / "observation.png"
+            path = (out or new_folder("doctor")) / "observation.png"
+            write_png(path, Image.fromarray(shown.image))
+            print(f"Image saved as {path}")
 
 
 def _leaves(content: Any, key: str) -> Iterator[tuple[str, Any]]:

@@ -52,10 +52,7 @@ def picture_paths(picture: Path | None, flights: Sequence[Path]) -> list[Path | 
 
 def draw(path: Path, task: Task, flight: Flight, verdict: Verdict, reference: Flight | None = None) -> None:
     from flyproof.runners.maps import draw_map
+    from flyproof.runners.new_files import write_png
 
     image = draw_map(task, flight, reference=reference, failed_at=verdict.cause.time if verdict.cause else None)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        image.save(path)
-    except OSError as error:
-        raise InputError(f"{path}: cannot write the picture: {error.strerror}") from error
+    write_png(path, image)

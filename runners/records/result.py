@@ -13,15 +13,14 @@ Outcome = Literal["passed", "failed", "error"]
 class EpisodeKey(Stored):
     """All that picks one episode out, given the run's vehicle and instruction."""
 
-    id: str  # its folder's name, such as orbit-0007, orbit-0007-opposite or orbit-0007-wind3
+    # Such as orbit-0007, orbit-0007-opposite or orbit-0007-wind3. A folder of that name is replaced, so it is no path.
+    id: str = Field(pattern=r"^[^/\\:.][^/\\:]*$")
     scenario: str
     source: str  # what to give --scenario: the name again, or a file
     split: Literal["train", "val", "test"]
     seed: int
     opposite: bool = False
-    disturbance: dict[str, float] = Field(
-        default_factory=dict
-    )  # what the command line or suite set, over the scenario's own
+    disturbance: dict[str, float] = Field(default_factory=dict)  # set by the command or suite, over the scenario's own
 
     @property
     def scene_key(self) -> tuple[object, ...]:

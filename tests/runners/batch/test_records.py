@@ -5,10 +5,11 @@ from xml.etree import ElementTree
 import pytest
 
 from flyproof.runners.batch.videos import choose_videos
-from flyproof.runners.records import EpisodeResult, read_run, summarise
+from flyproof.runners.records import EpisodeResult, RunArguments, read_run, summarise
 from flyproof.runners.records.junit import run_junit
 from flyproof.runners.records.storage import write_folder
 from flyproof.runners.records.summary import wilson_interval
+from flyproof.runners.report import write_report
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.errors import InputError
 
@@ -129,3 +130,16 @@ def test_the_sample_of_videos_is_capped_and_shows_every_scenario_and_cause():
     assert len(chosen) == 30 + 3 + 3
     assert {"orbit-100", "land-0", "orbit-200", "land-202"} <= chosen
     assert [len(choose_videos(results, choice)) for choice in ("all", "failures", "none")] == [122, 102, 0]
+
+
+@pytest.mark.parametrize("episode", ["", "..", "../thesis", "/thesis", "C:thesis", "a\\b"])
+def test_an_episodes_id_is_never_a_path(fake_run, episode):
+    file = fake_run("a", "P").path / "run.json"
+    file.write_text(file.read_text().replace('"orbit-0000"', json.dumps(episode)))
+    with pytest.raises(InputError, match=r"episodes\.0\.id"):
+        read_run(file.parent)
+
+
+def test_a_report_of_episodes_flown_again_says_which(fake_run):
+    run = fake_run("a", "F", info={"arguments": RunArguments(agent="mine", again="monday")})
+    assert "<h1>mine on episodes of monday</h1>" in write_report(run.path).read_text(encoding="utf-8")

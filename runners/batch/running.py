@@ -94,7 +94,7 @@ def run_batch(agent: AgentSource, arguments: RunArguments, handling: Handling, w
         watcher.opened(run)
         with writing(path):
             try:
-                _fly_missing(crew, run, described, watcher)
+                _fly_missing(crew, run, plan, described, watcher)
                 run = write_results(path)
                 _film(crew, run, handling.video, watcher)
                 working.close()
@@ -178,9 +178,10 @@ def _info(briefing: Briefing, handling: Handling, plan: Plan, described: Describ
     )
 
 
-def _fly_missing(crew: Crew, run: Run, described: Described, watcher: Watcher) -> None:
+def _fly_missing(crew: Crew, run: Run, plan: Plan, described: Described, watcher: Watcher) -> None:
     judged = {result.id for result in run.results if result.outcome != "error"}
-    missing = [key for key in run.info.episodes if key.id not in judged]
+    planned = {key.id: key for key in plan.keys}  # the stored keys name a scenario's file where it was at first
+    missing = [planned[key.id] for key in run.info.episodes if key.id not in judged]
     watcher.began("Flying", len(missing))
     unreachable = 0  # once the server is gone the rest are left unflown, for the same command to finish
     keys = itertools.takewhile(lambda key: unreachable < _GIVE_UP_AFTER, missing)

@@ -16,8 +16,8 @@ def _agents() -> Rows:
     for name in agent_names():
         try:
             card = load_agent(name).card
-        except InputError as error:  # one broken plugin should not hide the rest
-            yield name, f"Cannot be loaded. {error}"
+        except InputError as error:  # one that is broken, or needs an agent file, should not hide the rest
+            yield name, str(error)
         else:
             yield name, card.description + (" Sees the simulator's truth." if card.sees_truth else "")
 

@@ -69,6 +69,7 @@ def test_list_names_what_run_takes(flyproof):
     done = flyproof("list")
     assert done.code == 0
     assert {"expert", "orbit", "smoke", "wind", "fastdreamer", "bullet"} <= set(done.out.split())
+    assert "  ppo             Agent 'ppo' needs an agent file" in done.out
 
 
 def test_it_prints_the_score_with_its_conditions_and_each_reason(flyproof, stand_in, tmp_path, monkeypatch):
@@ -135,6 +136,22 @@ def test_a_sweep_of_pairs_and_each_way_to_fly_an_episode_again(flyproof, stand_i
         assert flyproof(*words, *QUICKLY, "--out", tmp_path / name).code == 0
         assert read_run(tmp_path / name).summary.episodes == episodes
         assert contents(tmp_path / name / "episodes" / last.result.id) == contents(last.path)
+
+
+def test_a_run_resumes_after_its_scenario_has_moved(flyproof, stand_in, tmp_path):
+    def run(folder):
+        (tmp_path / folder).mkdir()
+        scenario = shutil.copy(SCENARIO_FOLDER / "forward.yaml", tmp_path / folder)
+        words = ["--agent", stand_in("Quitter"), "--scenario", scenario, "--episodes", 1, "--out", tmp_path / "run"]
+        return flyproof("run", *words, *QUICKLY)
+
+    assert run("first").code == 0
+    shutil.rmtree(tmp_path / "first")
+    result = json.loads((file := tmp_path / "run/episodes/forward-0000/result.json").read_text())
+    file.write_text(json.dumps(result | {"outcome": "error"}))
+    done = run("second")
+    assert done.code == 0, done.out
+    assert read_run(str(tmp_path / "run")).results[0].outcome == "failed"
 
 
 def test_again_flies_only_what_failed(fake_run):

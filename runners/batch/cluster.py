@@ -15,6 +15,7 @@ from flyproof.scenarios.errors import InputError, import_extra
 ray = import_extra("ray", "ray")
 
 CONNECT_WAIT = 5.0  # s
+_log = logging.getLogger("flyproof")
 
 
 @contextmanager
@@ -29,7 +30,10 @@ def connect(address: str) -> Iterator[int]:
         except (ConnectionError, RuntimeError, ValueError) as error:
             raise InputError(f"Cannot join the Ray cluster at {address}: {error}") from error
     try:
-        yield max(1, int(ray.cluster_resources().get("CPU", 0)))
+        cores = int(ray.cluster_resources().get("CPU", 0))
+        if ray.available_resources().get("CPU", 0) < 1:  # no refusal: an autoscaler adds nodes only once work waits
+            _log.warning("The Ray cluster at %s has %d cores and none free: waiting for one.", address, cores)
+        yield max(1, cores)
     finally:
         if ours:
             ray.shutdown()

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -72,3 +73,18 @@ def test_an_address_with_no_cluster_is_bad_input(flyproof):
         for address, message in ((closed, "No Ray cluster answers"), ("local", "auto or HOST:PORT")):
             done = flyproof("run", "--agent", "hover", "--scenario", "orbit", "--ray", address)
             assert (done.code, message in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(("cores", "free", "waits"), [(0, 0, True), (8, 0, True), (8, 1, False)])
+def test_a_wait_for_a_core_is_announced(monkeypatch, caplog, cores, free, waits):
+    """Against a stand-in. Ray leaves a resource out when there is none of it."""
+    from flyproof.runners.batch.cluster import connect
+
+    joined = SimpleNamespace(
+        is_initialized=lambda: True,
+        cluster_resources=lambda: {"CPU": cores} if cores else {},
+        available_resources=lambda: {"CPU": free} if free else {},
+    )
+    monkeypatch.setattr("flyproof.runners.batch.cluster.ray", joined)
+    with connect("auto") as workers:
+        assert (workers, "none free" in caplog.text) == (max(cores, 1), waits)

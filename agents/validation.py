@@ -1,5 +1,7 @@
 """Whether what an agent returned is a plan that may be flown."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from flyproof.agents.agent import AgentCard
@@ -16,12 +18,13 @@ def plan_fault(plan: object, card: AgentCard, capture: Odometry) -> str | None:
         return f"returned {type(plan).__name__}, not Velocities, Steps, Moves, Poses or Stop"
     try:
         return _content_fault(plan, card, capture)
-    except (TypeError, ValueError) as error:
+    except Exception as error:  # converting a value runs its own code: a tensor with a gradient raises RuntimeError
         return f"{type(plan).__name__} must hold arrays of numbers ({error})"
 
 
 def _content_fault(plan: Plan, card: AgentCard, capture: Odometry) -> str | None:
-    dict(plan.notes)
+    if not isinstance(plan.notes, Mapping):
+        return f"notes is {type(plan.notes).__name__}, not a mapping"
     if plan.tilt is not None and not np.isfinite(plan.tilt):
         return "the tilt is not finite"
     if isinstance(plan, Stop):

@@ -10,6 +10,13 @@ from flyproof.agents.validation import plan_fault
 STILL = np.tile(np.eye(3), (2, 1, 1))
 
 
+class WithGradient:
+    """Does what a torch tensor does until it is detached."""
+
+    def __array__(self, dtype=None, copy=None):
+        raise RuntimeError("Can't call numpy() on Tensor that requires grad.")
+
+
 def test_poses_are_read_in_the_optical_frame_of_the_capture(observe):
     capture = observe(position=(1, 2, 0), yaw=math.pi / 2, tilt=-math.pi / 2).odometry
     plan = Poses(np.array([1.0, 2.0]), np.array([[0, 0, 0.5], [1, -2, 0.5]]), STILL)
@@ -53,6 +60,8 @@ def test_six_left_turns_and_a_move_forward_go_left(observe):
         (Velocities(np.zeros((1, 3))), "shape (1, 3)"),
         (Velocities(np.zeros((0, 4))), "0 rows"),
         (Velocities([["fast", 0, 0, 0]]), "numbers"),
+        (Velocities(WithGradient()), "requires grad"),
+        (Stop(notes=[("why", "done")]), "notes is list"),
         (Velocities(np.full((1, 4), np.nan)), "NaN"),
         (Velocities(np.zeros((1, 4)), period=0), "period"),
         (Velocities(np.zeros((1, 4)), tilt=math.nan), "tilt"),

@@ -4,6 +4,7 @@ Task files travel with runs and get passed around, so one can name code but neve
 whoever runs Flyproof must list the module in the environment variable `ALLOWED`.
 """
 
+import copy
 import importlib
 import os
 import sys
@@ -49,8 +50,9 @@ def judge(stage: Custom, path: Path, begin: int, last: bool) -> Finding:
     if begin == path.end:  # spares the user's code a flight of one sample
         return Finding((holds("flown", False, path.time[-1], "nothing was flown in this stage"),), None)
     flight = path.flight.part(int(np.searchsorted(path.logged, begin)), None)
+    flight, settings = copy.deepcopy((flight, stage.settings))  # it may shift them in place, and more is yet to judge
     try:
-        result = function(flight, **stage.settings)
+        result = function(flight, **settings)
     except Exception as error:
         raise InputError(f"the check {stage.use} raised {error!r}") from error
     if not isinstance(result, list | tuple) or not result or not all(isinstance(one, Condition) for one in result):

@@ -25,6 +25,10 @@ class Lap:
     coverage: Floats  # the largest net sweep that ends at each moment and lies within one stretch in the band
     completed: int | None
 
+    def started(self, moment: int) -> int:
+        """Where the sweep that `coverage` gives at that moment began."""
+        return int(latest(self.coverage <= 0)[moment])
+
 
 def band(stage: Orbit, radius: float) -> tuple[float, float]:
     """The nearest and furthest distance from the centre that count."""
@@ -65,6 +69,20 @@ def best_lap(stage: Orbit, path: Path, begin: int, last: bool) -> Lap:
     return max((lap for radius in radii for lap in laps(float(radius))), key=merit)
 
 
+def shown_radius(stage: Orbit, path: Path, begin: int, last: bool, lap: Lap) -> float:
+    """The radius whose band is drawn and plotted. It decides nothing.
+
+    Of a range, most coverage goes to a band that takes in more of the way in, and so only just holds the lap itself.
+    A completed lap is shown in the band centred on it, if it is completed in that one too.
+    """
+    if lap.completed is None or not isinstance(stage.radius, tuple):
+        return lap.radius
+    flown = path.xy[begin + lap.started(lap.completed) : begin + lap.completed + 1]
+    radius = float(np.clip(np.median(np.abs(flown - point(stage.center))), *stage.radius))
+    centred = best_lap(stage.model_copy(update={"radius": radius}), path, begin, last)
+    return lap.radius if centred.completed is None else radius
+
+
 def judge(stage: Orbit, path: Path, begin: int, last: bool) -> Finding:
     lap = best_lap(stage, path, begin, last)
     completed = None if lap.completed is None else begin + lap.completed
@@ -88,10 +106,10 @@ def judge(stage: Orbit, path: Path, begin: int, last: bool) -> Finding:
         conditions.append(at_most(name, swept.max(), limit, "°", decided(limit - swept, time), reason))
         series.append(Series(name, "°", time, limit - swept))
     distance = np.abs(path.xy[begin : begin + len(time)] - point(stage.center))
-    series.append(Series("band", "m", time, inside(distance, band(stage, lap.radius))))
+    series.append(Series("band", "m", time, inside(distance, band(stage, shown_radius(stage, path, begin, last, lap)))))
 
     done = len(time) - 1 if lap.completed is None else lap.completed
-    started = int(latest(lap.coverage <= 0)[done])
+    started = lap.started(done)
     misfit = float(distance[started : done + 1].std())
     return Finding(tuple(conditions), completed, tuple(series), "direction", begin + started, misfit)
 
@@ -117,8 +135,8 @@ def _why_short(stage: Orbit, path: Path, begin: int, lap: Lap) -> str:
 
 def outlines(stage: Orbit, path: Path, begin: int, last: bool) -> list[Outline]:
     lap = best_lap(stage, path, begin, last)
-    center = point(stage.center)
-    drawn = [spot(center), *(arc(center, radius, "limit") for radius in band(stage, lap.radius))]
+    center, radius = point(stage.center), shown_radius(stage, path, begin, last, lap)
+    drawn = [spot(center), *(arc(center, edge, "limit") for edge in band(stage, radius))]
     if stage.direction != "either":
-        drawn.append(arc(center, lap.radius, "arrow", float(np.angle(path.xy[begin] - center)), lap.sign * np.pi / 3))
+        drawn.append(arc(center, radius, "arrow", float(np.angle(path.xy[begin] - center)), lap.sign * np.pi / 3))
     return drawn

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from flyproof.scenarios.checks import judge, margins
+from flyproof.scenarios.checks import judge, margins, outlines
 from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.flight import Ending, Flight
 from flyproof.scenarios.task import Custom, Follow, Land, Lane, Move, Orbit, Pass, Reach, Rules, Task, Traverse, Turn
@@ -167,6 +167,19 @@ def test_the_least_of_a_margin_over_time_is_the_conditions(pilot):
     assert np.interp(line.time, series.time, series.margin) == pytest.approx(0, abs=0.02)
 
 
+@pytest.mark.parametrize("radius", [1.2, 2.0, 3.5])
+def test_a_clean_orbit_is_shown_in_the_middle_of_its_band(pilot, radius):
+    spiral_in = pilot(radius + 1.5).around(0, 0, 60, widen=-1.5 / (radius + 1.5))
+    flight = spiral_in.around(0, 0, 370).flight()
+    task = Task(stages=[Orbit(center=(0, 0), radius=(1, 4), direction="counterclockwise")])
+    assert judge(flight, task).passed
+    half_width = max(0.5, radius / 4)
+    edges = [np.hypot(*outline.points[0]) for outline in outlines(flight, task) if outline.role == "limit"]
+    assert edges == pytest.approx([radius - half_width, radius + half_width], abs=0.02)
+    band = next(series for series in margins(flight, task) if series.name == "band")
+    assert band.margin[-1] == pytest.approx(half_width, abs=0.02)
+
+
 OWN_CHECK = """
 from os import system
 from flyproof.scenarios.checks import at_least
@@ -174,6 +187,10 @@ from flyproof.scenarios.checks import at_least
 def climb(flight, metres):
     high = flight.position[:, 2] >= metres
     return [at_least("height", flight.position[:, 2].max(), metres, "m", flight.time[high.argmax()], "climbed")]
+
+def shifted(flight, origin):
+    flight.position[:, 2] -= origin.pop()
+    return climb(flight, 1)
 
 def nothing(flight):
     return []
@@ -197,6 +214,9 @@ def test_a_users_check_runs_only_once_its_module_is_allowed(pilot, tmp_path, mon
     assert judge(replace(flight, time=flight.time + 100), task).passed
     assert judge(pilot().to(5).to(0).to(z=3.2).flight(), task).cause.key == "reach: distance"
     assert judge(pilot().to(5).flight(), task).cause.key == "custom: height"
+    in_place = Custom(use="site_checks:shifted", settings={"origin": [2]})
+    assert key(flight, in_place) is key(flight, in_place) is None
+    assert flight.position[-1, 2] == pytest.approx(3.2)
     for name, message in (("system", "not a function defined in"), ("nothing", "one or more"), ("climb", "raised")):
         with pytest.raises(InputError, match=message):
             key(flight, Custom(use=f"site_checks:{name}"))

@@ -52,13 +52,13 @@ class SceneBuilder:
     def wall_sites(self) -> tuple[Site, ...]:
         return self.layout.wall_sites
 
-    def add(self, prop: Prop, position: ArrayLike, yaw: float = 0.0, z: float = 0.0) -> int:
-        """Stand a prop at (x, y), on a surface at height `z`."""
+    def add(self, prop: Prop, position: ArrayLike, yaw: float = 0.0) -> int:
+        """Stand a prop on the floor at (x, y)."""
         x, y = np.asarray(position, dtype=float)[:2].tolist()
         self._taken.append(Circle((x, y), prop.radius + BERTH))
-        return self._fix(prop, x, y, z, yaw)
+        return self._fix(prop, x, y, yaw)
 
-    def add_lane(self, points: ArrayLike, color: str, width: float = LANE_WIDTH) -> int:
+    def add_lane(self, points: ArrayLike, color: str) -> int:
         """Paint a line on the floor. The object's position is the line's first point."""
         line = np.asarray(points, dtype=float)[:, :2]
         local = line - line[0]
@@ -66,11 +66,11 @@ class SceneBuilder:
         for start, end in pairwise(local):
             dx, dy = end - start
             # A little extra length closes the wedge on the outside of a bend.
-            size = (math.hypot(dx, dy) + width / 2, width)
+            size = (math.hypot(dx, dy) + LANE_WIDTH / 2, LANE_WIDTH)
             rows.append(paint((*(start + end) / 2, 0.0), size, rgb_of(color), yaw=math.atan2(dy, dx)))
-        radius = float(np.linalg.norm(local, axis=1).max()) + width
-        self._taken.append(Corridor(line, width + BERTH))
-        return self._fix(Prop("lane", pack(rows), radius, 0.0, {"color": color}), line[0, 0], line[0, 1], 0.0, 0.0)
+        radius = float(np.linalg.norm(local, axis=1).max()) + LANE_WIDTH
+        self._taken.append(Corridor(line, LANE_WIDTH + BERTH))
+        return self._fix(Prop("lane", pack(rows), radius, 0.0, {"color": color}), line[0, 0], line[0, 1], 0.0)
 
     def add_moving(self, prop: Prop, track: Floats) -> int:
         """A prop that follows a timetable, such as a forklift."""
@@ -107,7 +107,7 @@ class SceneBuilder:
     def install(self, placements: Sequence[Placement]) -> None:
         """Add parts of the building or its background."""
         for prop, (x, y, yaw) in placements:
-            self._fix(prop, x, y, 0.0, yaw)
+            self._fix(prop, x, y, yaw)
 
     def build(self) -> Scene:
         """The finished scene."""
@@ -120,25 +120,25 @@ class SceneBuilder:
         parts["object"] = np.repeat(indices, counts)
         return Scene(tuple(self.objects), parts, self.size, tuple(self._movers), self.layout.light)
 
-    def _fix(self, prop: Prop, x: float, y: float, z: float, yaw: float) -> int:
-        index = self._register(prop, x, y, z, yaw)
+    def _fix(self, prop: Prop, x: float, y: float, yaw: float) -> int:
+        index = self._register(prop, x, y, yaw)
         self._fixed.append((index, prop.parts))
         return index
 
     def _enlist(self, prop: Prop, track: Floats) -> tuple[int, Parts]:
         _, x, y, yaw = track[0]
-        index = self._register(prop, x, y, 0.0, yaw)
+        index = self._register(prop, x, y, yaw)
         self._taken.append(Corridor(track[:, 1:3], prop.radius + BERTH))
         parts = prop.parts.copy()
         parts["object"] = index
         return index, parts
 
-    def _register(self, prop: Prop, x: float, y: float, z: float, yaw: float) -> int:
+    def _register(self, prop: Prop, x: float, y: float, yaw: float) -> int:
         name = _plain_name(prop.kind, prop.traits)
         self._names[name] += 1
         if self._names[name] > 1:
             name = f"{name} {self._names[name]}"
-        position = (float(x), float(y), float(z))
+        position = (float(x), float(y), 0.0)
         self.objects.append(SceneObject(name, prop.kind, position, float(yaw), prop.radius, prop.height, prop.traits))
         return len(self.objects) - 1
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.world.catalogue import CLOTHING
 
 SLOTS = tuple(CLOTHING)
@@ -40,18 +39,13 @@ def draw_outfit(rng: np.random.Generator) -> Outfit:
     return {slot: _pick(rng, _WARDROBE[slot]) for slot in SLOTS}
 
 
-def draw_distractors(
-    rng: np.random.Generator, target: Outfit, count: int, named: Sequence[str] = TELLING_SLOTS
-) -> list[Outfit]:
+def draw_distractors(rng: np.random.Generator, target: Outfit, count: int) -> list[Outfit]:
     """Outfits that each share two or three garments with `target`, at least one of them easy to see.
 
-    Whatever is not shared differs in colour, not only in style. Each outfit differs in at least one of the
-    telling slots in `named`, so words about those pick out the target alone.
+    Whatever is not shared differs in colour, not only in style. Each outfit differs in at least one of
+    `TELLING_SLOTS`, so words about those pick out the target alone.
     """
-    telling = [slot for slot in TELLING_SLOTS if slot in named]
-    if not telling:
-        raise InputError(f"A worker must be described by at least one of: {', '.join(TELLING_SLOTS)}.")
-    return [_distractor(rng, target, telling[rng.integers(len(telling))]) for _ in range(count)]
+    return [_distractor(rng, target, TELLING_SLOTS[rng.integers(len(TELLING_SLOTS))]) for _ in range(count)]
 
 
 def _distractor(rng: np.random.Generator, target: Outfit, differing: str) -> Outfit:

@@ -14,7 +14,7 @@ def standing_track(position: ArrayLike, yaw: float) -> Floats:
     return np.array([[0.0, *np.asarray(position, dtype=float)[:2], yaw]])
 
 
-def walk_track(points: ArrayLike, speed: float, start_time: float = 0.0) -> Floats:
+def walk_track(points: ArrayLike, speed: float) -> Floats:
     """Follow a polyline at a steady speed, facing along it."""
     line = np.asarray(points, dtype=float)[:, :2]
     line = line[np.r_[True, np.diff(line, axis=0).any(axis=1)]]
@@ -28,4 +28,4 @@ def walk_track(points: ArrayLike, speed: float, start_time: float = 0.0) -> Floa
     headings = np.repeat(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0])), 2)
     along = np.union1d(corners, straights)
     x, y = (np.interp(along, corners, column) for column in line.T)
-    return np.column_stack([start_time + along / speed, x, y, np.interp(along, straights, headings)])
+    return np.column_stack([along / speed, x, y, np.interp(along, straights, headings)])

@@ -16,9 +16,9 @@ class Rect:
     half_x: float
     half_y: float
 
-    def contains(self, points: ArrayLike, margin: float = 0.0) -> bool:
-        """Whether every point is at least `margin` inside."""
-        return bool(np.all(np.abs(np.asarray(points)[..., :2]) <= (self.half_x - margin, self.half_y - margin)))
+    def contains(self, points: ArrayLike) -> bool:
+        """Whether every point is inside."""
+        return bool(np.all(np.abs(np.asarray(points)[..., :2]) <= (self.half_x, self.half_y)))
 
 
 @dataclass(frozen=True)

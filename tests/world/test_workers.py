@@ -1,4 +1,3 @@
-import itertools
 import math
 
 import numpy as np
@@ -53,7 +52,7 @@ def test_the_gait_follows_distance_not_time():
 
 
 def test_a_worker_settles_smoothly_into_standing():
-    mover = worker(walk_track([(0, 0), (3, 0)], 1.2, start_time=1.0))
+    mover = worker(walk_track([(0, 0), (3, 0)], 1.2) + np.array([1.0, 0, 0, 0]))
     poses = np.array([mover.posed(time)["position"] for time in np.arange(0, 5, 0.02)])
     standing = worker(standing_track((0, 0), 0.0)).posed(7.0)["position"]
     assert np.allclose(poses[0], standing) and np.allclose(poses[-1], standing)
@@ -87,20 +86,13 @@ def test_a_forklift_drives_forks_first():
     assert parts["position"][:, 1].max() == pytest.approx(3.0 + make_prop("forklift").parts["position"][:, 0].max())
 
 
-@pytest.mark.parametrize("named", [slots for n in (1, 2, 3) for slots in itertools.combinations(TELLING_SLOTS, n)])
-def test_distractors_share_two_or_three_yet_the_named_colours_tell_the_target(named):
+def test_distractors_share_two_or_three_yet_a_large_garments_colour_tells_the_target():
     rng = np.random.default_rng(0)
     counts = set()
     for _ in range(40):
         target = draw_outfit(rng)
-        for other in draw_distractors(rng, target, 4, named):
+        for other in draw_distractors(rng, target, 4):
             counts.add(sum(other[slot] == target[slot] for slot in SLOTS))
             assert any(other[slot] == target[slot] for slot in TELLING_SLOTS)
-            assert any(other[slot].color != target[slot].color for slot in named)
+            assert any(other[slot].color != target[slot].color for slot in TELLING_SLOTS)
     assert counts == {2, 3}
-
-
-def test_gloves_alone_cannot_describe_a_worker():
-    rng = np.random.default_rng(0)
-    with pytest.raises(InputError, match="headwear"):
-        draw_distractors(rng, draw_outfit(rng), 1, named=["gloves"])

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
@@ -23,7 +22,7 @@ from flyproof.agents.remote.inputs import inputs_of
 from flyproof.agents.remote.link import Link, ReportedError, TokenError
 from flyproof.agents.remote.openpi import OpenPiLink
 from flyproof.agents.remote.queues import one_of
-from flyproof.agents.remote.settings import Address, ServerSettings
+from flyproof.agents.remote.settings import Address, ServerSettings, read_token
 from flyproof.agents.remote.web import OpenVlaLink, UavFlowLink
 from flyproof.agents.remote.wiring import Wiring
 from flyproof.agents.sharing import SharedAgent
@@ -245,18 +244,6 @@ class RemoteAgent(SharedAgent):
         frames = [index for index, line in enumerate(lines) if line.startswith('  File "')]
         said = [line for line in lines[frames[-1] :] if not line.startswith(" ")] if frames else lines
         return " ".join(" ".join(said or lines).split())[:MAX_COMPLAINT]
-
-
-def read_token(variable: str | None) -> str | None:
-    """From the environment variable of that name. No message repeats the name: it may be the token, by mistake."""
-    if variable is None:
-        return None
-    token = os.environ.get(variable, "").strip()
-    if not token or not (token.isascii() and token.isprintable()) or set(token) & set('"\\'):
-        raise InputError(
-            "token_env must name an environment variable that is set to one line of ASCII, without quotes."
-        )
-    return token
 
 
 def _wired_card(wiring: Wiring, protocol: str, weights: str) -> AgentCard:

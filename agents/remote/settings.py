@@ -1,5 +1,6 @@
 """Where a policy's servers are, from a URL or an agent file."""
 
+import os
 from typing import Literal, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
@@ -61,6 +62,18 @@ def settings_from_url(url: str) -> ServerSettings:
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f"URL option {fault['loc'][0]}: {fault['msg'].removeprefix('Value error, ')}") from error
+
+
+def read_token(variable: str | None) -> str | None:
+    """From the environment variable of that name. No message repeats the name: it may be the token, by mistake."""
+    if variable is None:
+        return None
+    token = os.environ.get(variable, "").strip()
+    if not token or not (token.isascii() and token.isprintable()) or set(token) & set('"\\'):
+        raise InputError(
+            "token_env must name an environment variable that is set to one line of ASCII, without quotes."
+        )
+    return token
 
 
 def _addresses(url: str) -> tuple[Address, ...]:

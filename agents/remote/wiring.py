@@ -1,4 +1,4 @@
-"""How observations and actions are laid out for a server. docs/policy-servers.md describes each key."""
+"""How observations and actions are laid out for a server. docs/reference/policy-servers.md describes each key."""
 
 import math
 from collections.abc import Mapping
@@ -55,9 +55,8 @@ class Conventions(Settings):
     """The axes and units of the server's numbers."""
 
     axes: Annotated[str, AfterValidator(_axes)] = "flu"
-    yaw: Literal["left", "right"] | None = (
-        None  # the way a positive yaw turns; None: right if y points right, and for rdf
-    )
+    # The way a positive yaw turns. None: right if y points right, and for rdf.
+    yaw: Literal["left", "right"] | None = None
     length: Literal["m", "cm", "mm", "ft"] = "m"
     angle: Literal["rad", "deg"] = "rad"
 

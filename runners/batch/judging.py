@@ -5,8 +5,8 @@ from dataclasses import asdict
 from flyproof.runners.episode_loop import Ablation, Flown
 from flyproof.runners.records import ConditionResult, EpisodeKey, EpisodeResult, Setup
 from flyproof.runners.records.episode import encode_episode
+from flyproof.runners.records.views import VIEWS, encode_views
 from flyproof.runners.report.detail import DETAIL, encode_detail
-from flyproof.runners.video.views import VIEWS, encode_views
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.logs import as_written

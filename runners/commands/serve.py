@@ -28,9 +28,8 @@ def serve(
     """Put an agent behind openpi's WebSocket protocol, until Ctrl-C."""
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # as in a run's workers: the count of threads changes the last bits
     from flyproof.agents.registry import agent_capacity, load_agent
-    from flyproof.agents.remote.agent import read_token
     from flyproof.agents.remote.server import Copies, make_server
-    from flyproof.agents.remote.settings import Address
+    from flyproof.agents.remote.settings import Address, read_token
 
     if agent_capacity(agent) is not None:
         raise InputError(f"{agent.partition('?')[0]} is behind a server already.")

@@ -106,9 +106,8 @@ def _inputs(patient: Patient, scenarios: Sequence[Scenario]) -> Iterator[Finding
         yield Finding("warn", "image", "it ignores the image: it asks for none")
         return
     orbit = make_episode(load_scenario("orbit"), 0, "train")
-    elsewhere = patient.moments(replace(orbit, start=orbit.start._replace(yaw=orbit.start.yaw + 2)), 0.05)[
-        0
-    ].observation
+    turned_away = replace(orbit, start=orbit.start._replace(yaw=orbit.start.yaw + 2))
+    elsewhere = patient.moments(turned_away, 0.05)[0].observation
     for shown in (episode, orbit):
         seen = patient.moments(shown, 0.05)[0].observation
         assert seen.image is not None

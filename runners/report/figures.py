@@ -15,15 +15,7 @@ from flyproof.runners.report.entries import Entry, setting_text, varying
 from flyproof.runners.report.tables import Grouping, group_names, tallies
 from flyproof.scenarios.scene import Floats
 
-COLORS = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-    "#333333",
-)  # Okabe and Ito's, for colour blindness
+COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")  # colour-blind safe (Okabe, Ito)
 MARKERS = "osD^vP"  # one fewer than the colours, so that pairs of the two do not soon repeat
 UNITS = {"latency": "s", "wind": "m/s", "gusts": "m/s", "payload": "kg", "response_lag": "s", "camera_blur": "px"}
 STYLE: dict[Any, Any] = {

@@ -9,10 +9,10 @@ from flyproof.envs.camera import Renderer
 from flyproof.envs.disturbances import degrade, episode_seed
 from flyproof.envs.mount import camera_pose
 from flyproof.runners.records import EpisodeRecord
+from flyproof.runners.records.views import VIEWS, StoredViews
 from flyproof.runners.video.chase import FOV_DEG, chase_poses
 from flyproof.runners.video.drone import drone_parts, posed
 from flyproof.runners.video.layout import AGENT, CHASE
-from flyproof.runners.video.views import VIEWS, StoredViews
 from flyproof.scenarios.errors import InputError
 
 UNSEEN_SIZE = (128, 128)  # of the picture shown for an agent that asked for none

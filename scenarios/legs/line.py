@@ -32,12 +32,9 @@ class LineLeg:
         along = max(along, 0.0)
         aim = self._point(piece, along + AIM, beyond_end=False)
         yaw = bearing(pose, *self._point(piece, along + LOOK, beyond_end=True))
-        speed = self.speed * max(
-            0.3, 1.0 - abs(wrap(yaw - pose.yaw))
-        )  # slow down to turn, so that the line stays in view
-        return Command(*towards(pose, *aim, speed), climb_to(pose, self.height), turn_to(pose, yaw), self.tilt), (
-            piece,
-        )
+        speed = self.speed * max(0.3, 1.0 - abs(wrap(yaw - pose.yaw)))  # slow to turn, so that the line stays in view
+        command = Command(*towards(pose, *aim, speed), climb_to(pose, self.height), turn_to(pose, yaw), self.tilt)
+        return command, (piece,)
 
     def _along(self, pose: Pose, piece: int) -> tuple[float, float]:
         """How far along a piece the vehicle is, and the piece's length."""

@@ -43,9 +43,8 @@ class OrbitStage(ObjectStage):
         contrary: Sense = "clockwise" if asked == "counterclockwise" else "counterclockwise"
         rivals, others = ([self._circle(site, thing, sense) for thing in things] for sense in (asked, contrary))
         at = things.index(target)
-        return Plan(
-            among(rivals[at], rivals), among(others[at], others), tuple(things)
-        )  # `room` leaves each its circle
+        # No rivals need be flown: `room` leaves each its circle.
+        return Plan(among(rivals[at], rivals), among(others[at], others), tuple(things))
 
     def _circle(self, site: Site, thing: Thing, sense: Sense) -> Step:
         radius = self.radius or max(USUAL_RADIUS, thing.prop.radius + 1.0)

@@ -10,7 +10,7 @@ from flyproof.envs.backends import make_backend
 from flyproof.envs.contract import CHECKS, GROUND, START
 from flyproof.envs.proving_ground import block, scene_of
 from flyproof.runners.cli import main
-from flyproof.runners.video.views import VIEWS
+from flyproof.runners.records.views import VIEWS
 from flyproof.scenarios.vehicle import Vehicle
 
 NEED_A_CAMERA = {"colour order", "depth", "shapes", "fresh frames", "movers"}

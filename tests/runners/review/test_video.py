@@ -11,13 +11,13 @@ from flyproof.envs.camera import Renderer
 from flyproof.runners import evaluate
 from flyproof.runners.cli import main
 from flyproof.runners.records import EpisodeRecord
+from flyproof.runners.records.views import VIEWS, encode_views
 from flyproof.runners.video import write_video
 from flyproof.runners.video.cameras import Cameras
 from flyproof.runners.video.chase import BOOM, chase_poses
 from flyproof.runners.video.encoder import h264
 from flyproof.runners.video.frames import frames
 from flyproof.runners.video.layout import AGENT, CHASE, HEIGHT, RATE, WIDTH
-from flyproof.runners.video.views import VIEWS, encode_views
 from flyproof.scenarios.geometry import distances, first_hits
 from flyproof.scenarios.world import build_warehouse
 
@@ -145,7 +145,7 @@ def test_replay_refuses_what_it_cannot_film(flown, make_run, capsys):
 
 @pytest.mark.heavy
 def test_a_whole_orbit_is_filmed(tmp_path):
-    """With `-m heavy -s`, this prints the figures of docs/review.md."""
+    """With `-m heavy -s`, this prints the figures of docs/reference/reports.md."""
     record = fly_once("expert", tmp_path / "run")
     write_video(record.path)
     before = os.times()

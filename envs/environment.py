@@ -32,7 +32,7 @@ Arrays = dict[str, NDArray[Any]]
 
 
 class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
-    """Fly one scenario at 10 Hz. docs/gymnasium.md describes the observations and the reward.
+    """Fly one scenario at 10 Hz. docs/reference/gymnasium.md describes the observations and the reward.
 
     The action is (forward, left, up, counter-clockwise yaw rate) in the heading frame, as shares of the vehicle's
     limits. `stop` and `tilt_camera` are separate calls.

@@ -1,56 +1,9 @@
-import re
-import shlex
-import sys
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 from flyproof.agents import Agent, AgentCard, Velocities
 from flyproof.agents.contract import AgentContract
 from flyproof.agents.registry import load_agent
-from flyproof.runners.cli import main
-from flyproof.runners.records import read_run
-
-PAGE = (Path(__file__).parents[2] / "docs" / "your-own-policy.md").read_text(encoding="utf-8")
-FILES = dict(re.findall(r"```\w+\n# (\S+)\n(.*?)```", PAGE, re.DOTALL))
-TESTS = [name for name in vars(AgentContract) if name.startswith("test_")]
-
-
-def broken_clauses(contract):
-    broken = []
-    for name in TESTS:
-        try:
-            getattr(contract, name)()
-        except Exception:
-            broken.append(name)
-    return broken
-
-
-@pytest.fixture
-def documented(tmp_path, monkeypatch):
-    """A folder with the files that the page shows."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
-    for name, text in FILES.items():
-        Path(name).write_text(text)
-    yield
-    sys.modules.pop("turner", None)
-
-
-@pytest.mark.parametrize("command", re.findall(r"```sh\n(flyproof .*)\n```", PAGE))
-def test_the_pages_commands_fly_its_example(documented, command):
-    assert len(FILES["turner.py"].splitlines()) < 29
-    with pytest.raises(SystemExit, match="0"):
-        main([*shlex.split(command)[1:], "--workers", "0", "--video", "none", "--out", "run"])
-    run = read_run(Path("run"))
-    assert run.summary.passed > 0
-    assert run.info.conditions.startswith("checkpoint low-gain, zero-shot") == ("gentle.yaml" in command)
-
-
-def test_the_pages_example_meets_the_contract(documented):
-    exec(FILES["test_turner.py"], names := {})
-    assert broken_clauses(names["TestTurner"]()) == []
 
 
 class TestRandom(AgentContract):

@@ -36,7 +36,7 @@ class Meshes(Settings):
 
 
 class AirSimOptions(BackendOptions):
-    """docs/simulators.md describes each."""
+    """docs/reference/airsim.md describes each."""
 
     addresses: tuple[Annotated[str, AfterValidator(_normal_address)], ...] = Field(
         (f"127.0.0.1:{DEFAULT_PORT}",), min_length=1

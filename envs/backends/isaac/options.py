@@ -36,7 +36,7 @@ class OwnStage(Level):
 
 
 class IsaacOptions(BackendOptions):
-    """docs/isaac-sim.md describes each."""
+    """docs/reference/isaac-sim.md describes each."""
 
     python: str | None = None
     gpus: tuple[NonNegativeInt, ...] = Field((0,), min_length=1)

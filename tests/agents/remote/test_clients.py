@@ -289,7 +289,7 @@ def test_tls_checks_the_servers_certificate(stand_in, kind, episode, backend, tm
 
 
 def test_the_documented_file_flies(stand_in, episode, backend, tmp_path):
-    page = (Path(__file__).parents[3] / "docs" / "policy-servers.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/policy-servers.md").read_text(encoding="utf-8")
     rows = np.tile([0, 0, -10, 9, 9, 0, 0], (50, 1))
     server = stand_in("openpi", lambda _: {"actions": rows if len(server.requests) < 3 else np.ones((1, 7))})
     text = re.sub("openpi://.*", server.url, re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])

@@ -1,4 +1,4 @@
-"""Against the projects' own code. docs/policy-servers.md says how to set it up."""
+"""Against the projects' own code. docs/reference/policy-servers.md says how to set it up."""
 
 import json
 import os

@@ -39,7 +39,7 @@ def describe(tmp_path_factory):
 def physx():
     """Arguments of `describe` for real PhysX beneath the stand-in."""
     if not (interpreter := os.environ.get("FLYPROOF_OVPHYSX_PYTHON")):
-        pytest.skip("set FLYPROOF_OVPHYSX_PYTHON to a Python that has ovphysx: see docs/isaac-sim.md")
+        pytest.skip("set FLYPROOF_OVPHYSX_PYTHON to a Python that has ovphysx: see docs/reference/isaac-sim.md")
     return {"interpreter": interpreter, "standin": {"engine": "standin_physx"}}
 
 

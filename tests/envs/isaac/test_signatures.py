@@ -70,7 +70,7 @@ def calls(describe, tmp_path_factory):
 
 def checkouts(variable):
     paths = [Path(path) for path in os.environ.get(variable, "").split(os.pathsep) if path]
-    absent = pytest.param(None, marks=pytest.mark.skip(reason=f"set {variable}: see docs/isaac-sim.md"))
+    absent = pytest.param(None, marks=pytest.mark.skip(reason=f"set {variable}: see docs/reference/isaac-sim.md"))
     return pytest.mark.parametrize("checkout", paths or [absent], ids=str)
 
 

@@ -1,4 +1,4 @@
-"""The gate's error rates, by simulating paired outcomes. docs/ci-gating.md prints what `power_table` returns."""
+"""The gate's error rates, by simulating paired outcomes. docs/reference/gate.md prints what `power_table` returns."""
 
 from collections import Counter
 from pathlib import Path
@@ -122,4 +122,4 @@ def test_no_number_settles_a_drop_of_exactly_the_tolerance():
 def test_the_docs_give_the_simulated_table():
     table = "\n".join(power_table())
     print(table)
-    assert table in (Path(__file__).parents[3] / "docs/ci-gating.md").read_text(encoding="utf-8")
+    assert table in (Path(__file__).parents[3] / "docs/reference/gate.md").read_text(encoding="utf-8")

@@ -246,7 +246,7 @@ def test_runs_that_cannot_be_compared_give_the_grounds(flown, visit, make_run, t
 
 @pytest.mark.parametrize("count", [300, pytest.param(10_000, marks=pytest.mark.heavy)])
 def test_a_long_run_keeps_only_the_rows_in_sight(count, flown, visit, make_run):
-    """With `-m heavy -s`, this prints the figures of docs/review.md."""
+    """With `-m heavy -s`, this prints the figures of docs/reference/reports.md."""
     kinds = [result.model_dump(exclude={"id", "seed", "source"}) for result in flown.candidate.results]
     run = make_run("long", [kinds[index % 3] | {"scenario": f"task-{index % 20}"} for index in range(count)])
     started = time.process_time()

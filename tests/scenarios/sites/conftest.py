@@ -12,13 +12,9 @@ from flyproof.scenarios.sites.fixed import load_site
 
 
 @pytest.fixture(scope="session")
-def manual():
-    return (Path(__file__).parents[3] / "docs" / "sites.md").read_text(encoding="utf-8")
-
-
-@pytest.fixture(scope="session")
-def examples(manual):
+def examples():
     """The manual's YAML files, by name."""
+    manual = (Path(__file__).parents[3] / "docs/reference/sites.md").read_text(encoding="utf-8")
     return dict(re.findall(r"```yaml\n# (\S+)\n(.*?)```", manual, re.DOTALL))
 
 

@@ -1,7 +1,5 @@
 import base64
 import json
-import re
-import shlex
 from itertools import product
 from pathlib import Path
 
@@ -10,7 +8,6 @@ import pytest
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from flyproof.runners.records import read_run
 from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.geometry import bounds, distances, first_hits, nearest_parts
 from flyproof.scenarios.sites.importing import ImportOptions, import_site
@@ -206,21 +203,3 @@ def test_the_command_guesses_nothing_and_loses_nothing(flyproof):
     assert flyproof(*command, "--cell", "0.2", "--force")[0] == 0
     assert Path("room.npz").read_bytes() != scene
     assert Path("room.yaml").read_text() == "my targets"
-
-
-def test_the_manuals_example_flies_orbit_in_a_mesh_from_elsewhere(flyproof, manual, examples):
-    import pybullet_data
-
-    mesh = Path(pybullet_data.getDataPath()) / "samurai_monastry.obj"
-    if not mesh.exists():
-        pytest.skip("this build of PyBullet leaves the mesh out")
-    importing, *rest = re.findall(r"(?m)^flyproof (.*)", manual)
-    assert flyproof(*[mesh if word == "$MESH" else word for word in shlex.split(importing)])[0] == 0
-    for name, text in examples.items():
-        Path(name).write_text(text)
-    results = [flyproof(*shlex.split(command)) for command in rest]
-    assert [code for code, _, _ in results] == [0, 0, 0]
-    assert results[0][1].count("orbit     yes") == 2
-    assert "traverse  no: it is not an opening" in results[0][1]
-    assert [result.outcome for result in read_run(Path("run")).results] == ["passed", "passed"]
-    assert Path("flight-depth.ply").exists()

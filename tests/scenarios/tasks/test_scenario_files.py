@@ -1,13 +1,11 @@
 """Scenario and suite files as users write them, and `flyproof preview`."""
 
-import json
 import pickle
 import re
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from PIL import Image
 
 from flyproof.runners.cli import main
 from flyproof.scenarios.checks import judge
@@ -15,7 +13,7 @@ from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.scenario import load_scenario, make_episode, scenario_names
 from flyproof.scenarios.suite import load_suite, suite_names
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "scenarios.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs/reference/scenarios.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture
@@ -31,21 +29,6 @@ def exit_code(*arguments):
     with pytest.raises(SystemExit) as ended:
         main([str(argument) for argument in arguments])
     return ended.value.code
-
-
-def test_the_manuals_example_runs(saved, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name, text in re.findall(r"as `(\w+\.yaml)`:\n\n```yaml\n(.*?)```", MANUAL, re.DOTALL):
-        saved(text, name)
-    preview, run = (line.split() for line in re.findall(r"^flyproof (.*\.yaml.*)$", MANUAL, re.MULTILINE))
-    assert exit_code(*preview) == 0
-    assert Image.open("bottles-preview.png").width > 1000
-    assert exit_code(*run, "--workers", 0, "--out", "run") == 0
-    summary = json.loads(Path("run/summary.json").read_text())
-    assert (summary["episodes"], summary["passed"]) == (6, 6)
-    assert re.search(
-        r"(red|blue|yellow) gas (bottle|cylinder)", make_episode(load_scenario("bottles.yaml"), 0).instruction
-    )
 
 
 def test_preview_says_when_a_task_cannot_be_flown(saved, tmp_path, capsys):

@@ -1,13 +1,11 @@
 """`flyproof sweep`."""
 
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from flyproof.runners.commands.run import NO_VERDICT
 from flyproof.scenarios.errors import InputError
 
 
@@ -33,13 +31,10 @@ def sweep(
     Exit codes are those of `flyproof run`.
     """
     from flyproof.agents.executors import executor_names
-    from flyproof.runners.batch.display import ProgressBar
-    from flyproof.runners.batch.options import Handling, make_arguments
-    from flyproof.runners.batch.output import RunWriteError, writing
-    from flyproof.runners.batch.running import RunInterrupted, run_batch
+    from flyproof.runners.batch.options import make_arguments
     from flyproof.runners.folders import new_folder
     from flyproof.runners.report.paper import write_paper
-    from flyproof.runners.terminal import one_line
+    from flyproof.runners.series import fly_series, stop_series
 
     shared: dict[str, object] = {
         "agent": agent,
@@ -59,39 +54,24 @@ def sweep(
         for name in (executor.split(",") if executor else executor_names())
         for seconds in latency.split(",")
     ]
-    points = {f"{point.executor}-{point.latency}": point for point in asked}
     latencies = {point.latency for point in asked}
     if len(latencies) < 2 or "measured" in latencies:
         raise InputError(f"--latency takes two or more times in seconds, such as 0,0.5,1, not {latency!r}.")
     folder = out or new_folder("sweep")
-    unfinished = f"The same command with --out {folder} does the rest."
+    points = {folder / f"{point.executor}-{point.latency}": point for point in asked}
     runs = []
     try:
-        for name, point in points.items():
-            with ProgressBar() as bar:
-                run = run_batch(agent, point, Handling(folder / name, workers, "none"), bar)
-            print(one_line(f"{run.info.conditions}: {run.summary.success}"), flush=True)
-            if run.summary.incomplete:
-                reason = next(result.reason for result in run.results if result.outcome == "error")
-                _stop(f"An episode got no verdict: {one_line(reason)}. {unfinished}")
+        for run in fly_series(points, workers, folder):
             runs.append(run)
             if run.info.fingerprints != runs[0].info.fingerprints:
                 raise InputError(f"{run.path} and {runs[0].path} were not flown by the same agent and simulator.")
-        with writing(folder):
-            print(*write_paper(runs, folder), sep="\n")
-    except RunInterrupted:
-        _stop(f"Interrupted. {unfinished}")
-    except RunWriteError as error:
-        _stop(f"{error.__cause__}. {unfinished}")
+        print(*write_paper(runs, folder), sep="\n")
+    except OSError as error:
+        stop_series(str(error), folder)
     finally:
         if out is None:
             with suppress(OSError):
                 folder.rmdir()  # only if it is still empty, after bad input
-
-
-def _stop(message: str) -> None:
-    print(f"flyproof: {message}", file=sys.stderr)
-    raise typer.Exit(NO_VERDICT)
 
 
 def register(app: typer.Typer) -> None:

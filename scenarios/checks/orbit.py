@@ -136,7 +136,9 @@ def _why_short(stage: Orbit, path: Path, begin: int, lap: Lap) -> str:
 def outlines(stage: Orbit, path: Path, begin: int, last: bool) -> list[Outline]:
     lap = best_lap(stage, path, begin, last)
     center, radius = point(stage.center), shown_radius(stage, path, begin, last, lap)
-    drawn = [spot(center), *(arc(center, edge, "limit") for edge in band(stage, radius))]
+    edges = band(stage, radius)
+    drawn = [spot(center), *(arc(center, edge, "limit") for edge in edges)]
     if stage.direction != "either":
-        drawn.append(arc(center, radius, "arrow", float(np.angle(path.xy[begin] - center)), lap.sign * np.pi / 3))
+        bearing = float(np.angle(path.xy[begin] - center))
+        drawn.append(arc(center, 1.1 * edges[1], "arrow", bearing, lap.sign * np.pi / 3))  # where no lap hides it
     return drawn

@@ -1,22 +1,19 @@
 """The kernels that Python calls, compiled on first use and cached on disk."""
 
-import hashlib
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from flyproof.envs.camera.lanes import TILE, Triple, inlined
 from flyproof.envs.camera.queries import nearest_solid, sees
 from flyproof.envs.camera.shading import Lighting, shade
-from flyproof.envs.camera.shadows import cast_shadows
+from flyproof.envs.camera.shadows import Ground, cast_shadows, outline_parts
 from flyproof.envs.camera.table import Rows, index_parts, quaternion_axes, triple
 from flyproof.envs.camera.view import View
 from flyproof.envs.camera.visibility import find_parts
+from flyproof.envs.compiling import cached, digest
 from flyproof.scenarios.scene import Floats, Pattern, Shape
 
 
@@ -27,23 +24,16 @@ def _placement(pose: Floats) -> tuple[Triple, Any]:
     return position, quaternion_axes(pose[3], pose[4], pose[5], pose[6])
 
 
-def _cached(function: Callable[..., Any]) -> Any:
-    options: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-    compiled = njit(**options)(function)
-    with suppress(RuntimeError):  # a read-only container has nowhere to keep a cache, and compiles in each process
-        compiled.enable_caching()
-    return compiled
-
-
-def _entries(sources: str) -> tuple[Any, Any, Any, Any]:
-    """numba checks only a cached function's own file and closure for changes, so each closes over `sources`."""
-
-    def index(parts: Rows, start: int, stop: int, groups: Rows, count: int) -> int:
+def _entries(sources: str) -> list[Any]:
+    def index(parts: Rows, outlines: Rows, start: int, stop: int, groups: Rows, count: int) -> int:
         _ = sources
-        return index_parts(parts, start, stop, groups, count)
+        count = index_parts(parts, start, stop, groups, count)
+        outline_parts(parts, start, stop, outlines)
+        return count
 
     def draw(
         parts: Rows,
+        outlines: Rows,
         groups: Rows,
         pose: Floats,
         edge: float,
@@ -52,6 +42,7 @@ def _entries(sources: str) -> tuple[Any, Any, Any, Any]:
         light: Rows,
         links: NDArray[np.int32],
         tiles: Rows,
+        summaries: Rows,
         rgb: NDArray[np.uint8],
         depth: NDArray[np.float32],
         ids: NDArray[np.int32],
@@ -62,9 +53,9 @@ def _entries(sources: str) -> tuple[Any, Any, Any, Any]:
         left, up = np.float32(pitch * (width - 1) / 2), np.float32(pitch * (height - 1) / 2)
         view = View(position, axes, np.float32(pitch), left, up, width, height, (width + TILE - 1) // TILE)
         lighting = Lighting(triple(light, 0, 0), triple(light, 0, 3), light[0, 6], light[0, 7])
-        nearness, shown, ground, shadow = tiles[0], tiles[1], tiles[2], tiles[3]
-        find_parts(view, parts, groups, links, nearness, shown)
-        cast_shadows(view, parts, groups, lighting.direction, nearness, ground, shadow)
+        nearness, shown, shadow, ground = tiles[0], tiles[1], tiles[3], Ground(tiles[2], summaries[0], summaries[1])
+        find_parts(view, parts, groups, links, nearness, shown, summaries[2])
+        cast_shadows(view, outlines, groups, lighting.direction, nearness, ground, shadow)
         shade(view, parts, lighting, nearness, shown, shadow, rgb, depth, ids)
 
     def nearest(parts: Rows, groups: Rows, points: Floats, among: NDArray[np.bool_]) -> tuple[float, int]:
@@ -81,9 +72,7 @@ def _entries(sources: str) -> tuple[Any, Any, Any, Any]:
         position, axes = _placement(pose)
         return sees(parts, groups, position, axes, (edge, top_edge), target)
 
-    return _cached(index), _cached(draw), _cached(nearest), _cached(in_view)
+    return [cached(entry, error_model="numpy", _nrt=False) for entry in (index, draw, nearest, in_view)]
 
 
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-_CONSTANTS = repr([*Shape, *Pattern]).encode()
-index, draw, nearest, in_view = _entries(hashlib.sha256(_SOURCES + _CONSTANTS).hexdigest())
+index, draw, nearest, in_view = _entries(digest(Path(__file__).parent.glob("*.py"), [*Shape, *Pattern]))

@@ -132,6 +132,19 @@ def floor(_: Any, value: Any) -> Any:
 
 
 @_intrinsic
+def least(_: Any, value: Any) -> Any:
+    """The smallest lane."""
+
+    def emit(b: Any, x: Any) -> Any:
+        for step in 8, 4, 2, 1:
+            other = b.shuffle_vector(x, x, _INTS([lane ^ step for lane in range(LANES)]))
+            x = b.select(b.fcmp_ordered("<", x, other), x, other)
+        return b.extract_element(x, _INT(0))
+
+    return types.float32(value), _lowering(emit)
+
+
+@_intrinsic
 def some(_: Any, mask: Any) -> Any:
     """Whether any lane is set."""
     whole = ir.IntType(LANES)
@@ -189,6 +202,39 @@ def store(_: Any, array: Any, row: Any, value: Any) -> Any:
         builder.store(values[2], _row(context, builder, signature, values), align=4)
 
     return types.none(array, types.intp, _lanes), emit
+
+
+@_intrinsic
+def prefetch(_: Any, array: Any, row: Any) -> Any:
+    """Start bringing into the cache what `load` would read."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(_row(context, builder, signature, values), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # to read, and to keep, as data
+
+    return types.none(array, types.intp), emit
+
+
+@_intrinsic
+def load_square(_: Any, image: Any, column: Any, row: Any) -> Any:
+    """The 4 x 4 values of a contiguous float32 array (H, W) that begin at any column and row."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array = context.make_array(image)(context, builder, values[0])
+        width, line = builder.extract_value(array.shape, 1), ir.VectorType(ir.FloatType(), TILE)
+        pieces = []
+        for down in range(TILE):
+            offset = builder.add(builder.mul(builder.add(values[2], width.type(down)), width), values[1])
+            pieces.append(builder.load(builder.bitcast(builder.gep(array.data, [offset]), line.as_pointer()), align=4))
+        while len(pieces) > 1:
+            order = list(range(2 * pieces[0].type.count))
+            both = ir.VectorType(_INT, len(order))(order)
+            pieces = [builder.shuffle_vector(a, b, both) for a, b in zip(pieces[::2], pieces[1::2], strict=True)]
+        return pieces[0]
+
+    return _lanes(image, types.intp, types.intp), emit
 
 
 @_intrinsic

@@ -10,6 +10,7 @@ from flyproof.envs.backend import CameraPose, Frame
 from flyproof.envs.camera import compiled
 from flyproof.envs.camera.lanes import LANES, TILE
 from flyproof.envs.camera.movers import MoverRows
+from flyproof.envs.camera.shadows import OUTLINE_COLUMNS
 from flyproof.envs.camera.table import GROUP_COLUMNS, PART_COLUMNS, Rows, rows_of
 from flyproof.envs.camera.visibility import DEPTH_BINS
 from flyproof.scenarios.errors import InputError
@@ -31,11 +32,12 @@ class Renderer:
             raise InputError("a part of the scene belongs to no object")
         # Rows hold the fixed parts, then the movers', then extra ones. An end is a count of parts and of groups.
         self._parts: Rows = np.empty((len(owners), PART_COLUMNS), dtype=np.float32)
+        self._outlines: Rows = np.empty((len(owners), OUTLINE_COLUMNS), dtype=np.float32)
         self._groups: Rows = np.empty((len(owners), GROUP_COLUMNS), dtype=np.float32)
         self._fixed_end = self._moving_end = self._write(rows_of(scene.parts), (0, 0))
         self._movers = MoverRows(scene)
         self._time: float | None = None
-        self._tiles: Rows = np.empty((4, 0, LANES), dtype=np.float32)
+        self._buffers: dict[tuple[int, int], tuple[Rows, Rows]] = {}
 
     def render(
         self,
@@ -62,7 +64,8 @@ class Renderer:
         shape = rows * TILE, columns * TILE
         images = np.empty((*shape, 3), np.uint8), np.empty(shape, np.float32), np.empty(shape, np.int32)
         lens = _packed(pose), _edge(fov_deg), int(width), int(height)
-        compiled.draw(self._parts, groups, *lens, self._light, links, self._tile_buffers(rows * columns), *images)
+        buffers = self._buffers_for(rows, columns)
+        compiled.draw(self._parts, self._outlines, groups, *lens, self._light, links, *buffers, *images)
         cropped: list[Any] = [np.ascontiguousarray(image[:height, :width]) for image in images]
         return Frame(*cropped)
 
@@ -97,17 +100,21 @@ class Renderer:
         start, stop = after[0], after[0] + len(rows)
         if stop > len(self._parts):
             more = (0, stop - len(self._parts)), (0, 0)
-            self._parts, self._groups = np.pad(self._parts, more), np.pad(self._groups, more)
+            self._parts, self._outlines, self._groups = (
+                np.pad(table, more) for table in (self._parts, self._outlines, self._groups)
+            )
         self._parts[start:stop] = rows
-        return stop, compiled.index(self._parts, start, stop, self._groups, after[1])
+        return stop, compiled.index(self._parts, self._outlines, start, stop, self._groups, after[1])
 
-    def _tile_buffers(self, count: int) -> Rows:
-        """Four buffers of `count` tiles, each tile on a cache line of its own."""
-        if self._tiles.shape[1] != count:
-            room = np.empty((4 * count + 1) * LANES, dtype=np.float32)
+    def _buffers_for(self, rows: int, columns: int) -> tuple[Rows, Rows]:
+        """Four buffers, with each tile on its own cache line, and three summaries. The last size is kept."""
+        if (rows, columns) not in self._buffers:
+            size = 4 * rows * columns * LANES
+            room = np.empty(size + LANES, dtype=np.float32)
             skip = -(room.ctypes.data // room.itemsize) % LANES
-            self._tiles = room[skip : skip + 4 * count * LANES].reshape(4, count, LANES)
-        return self._tiles
+            summaries = np.zeros((3, rows + TILE - 1, columns + TILE - 1), dtype=np.float32)
+            self._buffers = {(rows, columns): (room[skip : skip + size].reshape(4, -1, LANES), summaries)}
+        return self._buffers[rows, columns]
 
 
 def _packed(pose: CameraPose) -> Floats:

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from flyproof.envs.camera.lanes import Triple, inlined, kernel
+from flyproof.envs.camera.lanes import LANES, Triple, inlined, kernel, prefetch
 from flyproof.scenarios.scene import Parts, Shape
 
 Rows: TypeAlias = NDArray[np.float32]
@@ -35,6 +35,14 @@ def rows_of(parts: Parts) -> Rows:
 @inlined
 def triple(rows: Rows, row: int, column: int) -> Triple:
     return rows[row, column], rows[row, column + 1], rows[row, column + 2]
+
+
+@inlined
+def prefetch_group(parts: Rows, groups: Rows, group: int) -> None:
+    """A large scene outgrows the CPU's cache, which cannot guess what group comes next."""
+    lines = PART_COLUMNS // LANES
+    for line in range(int(groups[group, FIRST]) * lines, int(groups[group, END]) * lines):
+        prefetch(parts, line)
 
 
 @inlined

@@ -1,10 +1,14 @@
-"""A pinhole camera whose picture is cut into tiles of 4 x 4 pixels, numbered row by row."""
+"""A pinhole camera whose picture is cut into tiles of 4 x 4 pixels, numbered row by row.
+
+A summary of a picture holds each tile's least value, so that sixteen tiles are ruled in or out at once. It is
+(rows + 3, columns + 3), for such a square may overhang the picture.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from flyproof.envs.camera.lanes import LANES, TILE, Mask, Triple, along, inlined, load, minus, project, some
+from flyproof.envs.camera.lanes import LANES, TILE, Lanes, Mask, Triple, along, inlined, load, minus, project, some
 from flyproof.envs.camera.rays import box_nearness
 from flyproof.envs.camera.table import CENTRE, REACH, Rows, axes_of, extent_of, reach_along, triple
 
@@ -43,18 +47,23 @@ def tile_rays(view: View, axes: Any, column: int, row: int) -> Triple:
 
 
 @inlined
-def touched_tiles(view: View, patch: Patch, half: Triple, origin: Triple, axes: Any, column: int, row: int) -> Mask:
-    """Which of 4 x 4 tiles of its patch a box may cover, given the camera's place and axes in the box's frame.
+def tile_nearness(view: View, half: Triple, origin: Triple, axes: Any, column: int, row: int) -> Lanes:
+    """The most nearness that a box may have in each of 4 x 4 tiles, given the camera's place and axes in its frame.
 
-    A long beam seen aslant covers few.
+    It is not above 0 in a tile that the box misses, and a long beam seen aslant misses most.
     """
     across, down, middle = load(_LANE_STEPS, 0), load(_LANE_STEPS, 1), (TILE - 1) / 2
     left = view.left - ((across + column) * TILE + middle) * view.pitch
     up = view.up - ((down + row) * TILE + middle) * view.pitch
     a, b, reach = axes[1], axes[2], np.float32(middle + 0.05) * view.pitch
     leeway = (abs(a[0]) + abs(b[0])) * reach, (abs(a[1]) + abs(b[1])) * reach, (abs(a[2]) + abs(b[2])) * reach
-    covered = box_nearness(half, origin, along(along(axes[0], a, left), b, up), leeway) > 0.0
-    return covered & (across < patch.end_column - column) & (down < patch.end_row - row)
+    return box_nearness(half, origin, along(along(axes[0], a, left), b, up), leeway)
+
+
+@inlined
+def in_patch(patch: Patch, column: int, row: int) -> Mask:
+    """Which of 4 x 4 tiles, the first of them in the patch, are in it."""
+    return (load(_LANE_STEPS, 0) < patch.end_column - column) & (load(_LANE_STEPS, 1) < patch.end_row - row)
 
 
 @inlined

@@ -104,3 +104,15 @@ def test_distant_textures_do_not_shimmer(part, scene_of, pattern):
     # A pixel is 39 cm there: a point-sampled stripe would flip from black to full within this step.
     before, after = (renderer.render(looking((0, y, 5)), 128, 128, 90).rgb.astype(int) for y in (0, 0.02))
     assert np.abs(before - after).max() <= 12
+
+
+def test_shadows_that_overlap_do_not_depend_on_the_order_of_parts(part, scene_of, floor):
+    """Ground that is dark already is passed over, so a wrong guess of that would show as a difference."""
+    rng = np.random.default_rng(0)
+    things = [part(rng.uniform((1, -3, 0.2), (7, 3, 2)), rng.uniform(0.05, 0.3, 3)) for _ in range(60)]
+    pose = CameraPose(np.array([-1.0, 0, 2.5]), np.array([0, 0.3, 0, 0.954]))
+    first, second = (Renderer(scene_of(floor, *order)).render(pose, 130, 98, 90) for order in (things, things[::-1]))
+    bare = Renderer(scene_of(floor)).render(pose, 130, 98, 90)
+    ground = first.ids == 0
+    assert (first.rgb[ground] < bare.rgb[ground]).mean() > 0.1
+    assert (first.rgb[ground] == second.rgb[ground]).all()

@@ -12,6 +12,7 @@ from flyproof.scenarios.scene import Floats, Scene
 from flyproof.scenarios.vehicle import Vehicle
 
 UNLISTED = -1  # in place of an object's index: something in the user's own level that the scene does not list
+BEARING = 0.9  # a contact beneath the vehicle whose normal is at least this upright bears it
 
 
 class BackendError(RuntimeError):

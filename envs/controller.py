@@ -1,14 +1,16 @@
 """The flight controller: velocity -> attitude -> body rates -> rotor commands.
 
-Plain floats with no numba, so that this runs under any simulator's Python. It knows the vehicle's data sheet, its
-state and its rotors' thrusts, but neither the payload nor the wind.
+It knows the vehicle's data sheet, its state and its rotors' thrusts, but neither the payload nor the wind. It is plain
+Python, so that it runs beside any simulator. The embedded one compiles this same source, so the methods keep to what
+numba takes: floats and tuples of them, in attributes that the constructor sets and whose names have no leading
+underscore.
 """
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from flyproof.envs.rotors import Rotors, Thrusts, Vector
+from flyproof.envs.rotors import Rotors, Thrusts, Vector, wrench
 from flyproof.scenarios.vehicle import GRAVITY, Vehicle
 
 RATE = 240  # Hz
@@ -22,8 +24,12 @@ MAX_HEADING_ERROR = 0.3  # rad; a heading that was held back is not made up late
 MAX_HEIGHT_ERROR = 0.2  # m, likewise
 
 
-@dataclass(frozen=True)
-class Gains:
+def hypot(x: float, y: float) -> float:
+    """`math.hypot`, under a name that compiled code can give Python's rounding; numba's own is a last bit off."""
+    return math.hypot(x, y)
+
+
+class Gains(NamedTuple):
     """Bandwidths, in 1/s."""
 
     pole: float  # the lean, its rate and the rotors' lag close as a triple pole here, which delays by 3 / pole
@@ -43,25 +49,39 @@ class Gains:
 
 
 class Controller:
-    """Call `aim` with each new setpoint and `update` every `PERIOD`. It starts trimmed, in a hover."""
+    """Call `push`, or else `aim` and `update`, every `PERIOD`. It starts trimmed, in a hover."""
 
     def __init__(self, vehicle: Vehicle, rotors: Rotors, yaw: float) -> None:
-        self._rotors = rotors
-        self._gains = Gains.of(vehicle)
-        self._mass, self._inertia = vehicle.mass, vehicle.inertia
-        self._drag = vehicle.drag / vehicle.mass
-        self._most_lift = 0.9 * 4 * vehicle.rotor_thrust / vehicle.mass  # the rest is for steering
-        self._lead = 3 * self._gains.pole * PERIOD / rotors.blend
-        self._setpoint = (0.0, 0.0, 0.0, 0.0)
-        self._smoothed = (0.0, 0.0)  # the level setpoint, low-passed
-        self._velocity: Sequence[float] = (0.0, 0.0, 0.0)
-        self._trim = (0.0, 0.0, GRAVITY - rotors.thrust / vehicle.mass)  # acceleration that the model lacks
-        self._heading, self._heading_rate = yaw, 0.0
-        self._height_error, self._climb_rate = 0.0, 0.0
+        self.rotors = rotors
+        self.gains = Gains.of(vehicle)
+        self.mass, self.inertia = vehicle.mass, vehicle.inertia
+        self.drag_force, self.drag = vehicle.drag, vehicle.drag / vehicle.mass
+        self.most_lift = 0.9 * 4 * vehicle.rotor_thrust / vehicle.mass  # the rest is for steering
+        self.lead = 3 * self.gains.pole * PERIOD / rotors.blend
+        self.setpoint = (0.0, 0.0, 0.0, 0.0)
+        self.smoothed = (0.0, 0.0)  # the level setpoint, low-passed
+        self.velocity: Sequence[float] = (0.0, 0.0, 0.0)
+        self.trim = (0.0, 0.0, GRAVITY - rotors.thrust / vehicle.mass)  # acceleration that the model lacks
+        self.heading, self.heading_rate = yaw, 0.0
+        self.height_error, self.climb_rate = 0.0, 0.0
 
     def aim(self, vx: float, vy: float, vz: float, yaw_rate: float) -> None:
         """Set the world-frame velocity and the yaw rate to fly."""
-        self._setpoint = (vx, vy, vz, yaw_rate)
+        self.setpoint = (vx, vy, vz, yaw_rate)
+
+    def push(
+        self,
+        setpoint: Sequence[float],
+        wind: Sequence[float],
+        quaternion: Sequence[float],
+        velocity: Sequence[float],
+        spin: Sequence[float],
+        supported: bool,
+    ) -> tuple[Vector, Vector]:
+        """One whole period: `aim`, `update` and turn the rotors. Gives the `wrench` for a simulator to apply."""
+        self.aim(setpoint[0], setpoint[1], setpoint[2], setpoint[3])
+        self.rotors.spin(self.update(quaternion, velocity, spin, supported))
+        return wrench(self.rotors, self.drag_force, quaternion, velocity, wind)
 
     def update(
         self, quaternion: Sequence[float], velocity: Sequence[float], spin: Sequence[float], supported: bool
@@ -72,19 +92,19 @@ class Controller:
         lx, ly, lz = 2 * (x * y - w * z), 1 - 2 * (x * x + z * z), 2 * (y * z + w * x)  # left
         ux, uy, uz = 2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y)  # up
 
-        if supported and self._setpoint[2] < TAKE_OFF:
+        if supported and self.setpoint[2] < TAKE_OFF:
             # Landed: pushing sideways against friction is what tips a quadrotor over.
             ax, ay, az, turn = 0.0, 0.0, LEAST_LIFT * GRAVITY, 0.0
-            self._heading, self._heading_rate = math.atan2(fy, fx), 0.0
-            self._height_error, self._climb_rate = 0.0, 0.0
+            self.heading, self.heading_rate = math.atan2(fy, fx), 0.0
+            self.height_error, self.climb_rate = 0.0, 0.0
         else:
             if not supported:
                 self._learn_trim(velocity, ux, uy, uz)
             ax, ay, az = self._lift(velocity)
             turn = self._turn_rate(math.atan2(fy, fx))
-        self._velocity = velocity
+        self.velocity = velocity
 
-        gains = self._gains
+        gains = self.gains
         pole = gains.pole
         lean = pole / 3 / math.sqrt(ax * ax + ay * ay + az * az)
         sx, sy, sz = spin
@@ -94,12 +114,12 @@ class Controller:
         yaw_error = -(sx * ux + sy * uy + sz * uz)
 
         # Asking for more than the torque wanted, by how far the rotors are from it, shortens their lag.
-        roll, pitch, _ = self._rotors.torque
-        inertia = self._inertia
-        return self._rotors.mix(
-            self._mass * az / max(uz, 0.5),
-            roll + self._lead * (inertia[0] * pole * roll_error - roll),
-            pitch + self._lead * (inertia[1] * pole * pitch_error - pitch),
+        roll, pitch, _ = self.rotors.torque
+        inertia = self.inertia
+        return self.rotors.mix(
+            self.mass * az / max(uz, 0.5),
+            roll + self.lead * (inertia[0] * pole * roll_error - roll),
+            pitch + self.lead * (inertia[1] * pole * pitch_error - pitch),
             inertia[2] * gains.yaw * yaw_error,
         )
 
@@ -109,10 +129,10 @@ class Controller:
         So a change of setpoint or a saturated rotor cannot wind it up.
         """
         vx, vy, vz = velocity
-        was_x, was_y, was_z = self._velocity
-        tx, ty, tz = self._trim
-        lift, drag, gain = self._rotors.thrust / self._mass, self._drag, self._gains.trim
-        self._trim = (
+        was_x, was_y, was_z = self.velocity
+        tx, ty, tz = self.trim
+        lift, drag, gain = self.rotors.thrust / self.mass, self.drag, self.gains.trim
+        self.trim = (
             tx + gain * (vx - was_x - PERIOD * (lift * ux - drag * vx + tx)),
             ty + gain * (vy - was_y - PERIOD * (lift * uy - drag * vy + ty)),
             tz + gain * (vz - was_z - PERIOD * (lift * uz - drag * vz + tz - GRAVITY)),
@@ -121,36 +141,36 @@ class Controller:
     def _lift(self, velocity: Sequence[float]) -> Vector:
         """The thrust wanted, per kilogram, in the world frame. Holding height comes before flying across."""
         vx, vy, vz = velocity
-        to_x, to_y, to_z = self._setpoint[0], self._setpoint[1], self._climb(vz)
-        tx, ty, tz = self._trim
-        gains, drag, most = self._gains, self._drag, self._most_lift
-        smooth_x, smooth_y = self._smoothed
+        to_x, to_y, to_z = self.setpoint[0], self.setpoint[1], self._climb(vz)
+        tx, ty, tz = self.trim
+        gains, drag, most = self.gains, self.drag, self.most_lift
+        smooth_x, smooth_y = self.smoothed
         rate_x, rate_y = 2 * gains.across * (to_x - smooth_x), 2 * gains.across * (to_y - smooth_y)
-        self._smoothed = smooth_x + PERIOD * rate_x, smooth_y + PERIOD * rate_y
+        self.smoothed = smooth_x + PERIOD * rate_x, smooth_y + PERIOD * rate_y
 
         ax = gains.across * (to_x - vx) + FEED_FORWARD * rate_x + drag * vx - tx
         ay = gains.across * (to_y - vy) + FEED_FORWARD * rate_y + drag * vy - ty
         az = min(max(gains.vertical * (to_z - vz) + drag * vz - tz + GRAVITY, LEAST_LIFT * GRAVITY), most)
         room = min(az * math.tan(MAX_LEAN), math.sqrt(most * most - az * az))
-        across = math.hypot(ax, ay)
+        across = hypot(ax, ay)
         if across > room:
             return ax * room / across, ay * room / across, az
         return ax, ay, az
 
     def _climb(self, vz: float) -> float:
         """The climb asked for, corrected so that rotors saturated by a jittery setpoint do not ratchet the height."""
-        asked, gain = self._setpoint[2], self._gains.vertical
-        self._climb_rate += PERIOD * gain * (asked - self._climb_rate)
-        error = self._height_error + PERIOD * (self._climb_rate - vz)
-        self._height_error = error if abs(error) < MAX_HEIGHT_ERROR else math.copysign(MAX_HEIGHT_ERROR, error)
-        return asked + gain / 4 * self._height_error
+        asked, gain = self.setpoint[2], self.gains.vertical
+        self.climb_rate += PERIOD * gain * (asked - self.climb_rate)
+        error = self.height_error + PERIOD * (self.climb_rate - vz)
+        self.height_error = error if abs(error) < MAX_HEIGHT_ERROR else math.copysign(MAX_HEIGHT_ERROR, error)
+        return asked + gain / 4 * self.height_error
 
     def _turn_rate(self, heading: float) -> float:
         """The yaw rate asked for, corrected so that leaning this way and that does not walk the heading round."""
-        asked, gain = self._setpoint[3], self._gains.yaw
-        self._heading_rate += PERIOD * gain * (asked - self._heading_rate)
-        error = math.remainder(self._heading + PERIOD * self._heading_rate - heading, math.tau)
+        asked, gain = self.setpoint[3], self.gains.yaw
+        self.heading_rate += PERIOD * gain * (asked - self.heading_rate)
+        error = math.remainder(self.heading + PERIOD * self.heading_rate - heading, math.tau)
         if abs(error) > MAX_HEADING_ERROR:
             error = math.copysign(MAX_HEADING_ERROR, error)
-        self._heading = heading + error
+        self.heading = heading + error
         return asked + gain / 4 * error

@@ -1,4 +1,4 @@
-"""Four rotors in an X, and the air. Plain floats with no numba, so that this runs under any simulator's Python.
+"""Four rotors in an X, and the air. Plain floats, which run with numba or without, like the controller.
 
 The rotors are front left, rear left, rear right and front right. Each pushes along the body's z axis.
 """
@@ -31,14 +31,10 @@ class Rotors:
         """Follow the commands for one period."""
         a, b, c, d = self.thrusts
         limit, blend = self.limit, self.blend
-        if min(commands) < 0 or max(commands) > limit:
-            to_a, to_b, to_c, to_d = (min(max(command, 0.0), limit) for command in commands)
-        else:
-            to_a, to_b, to_c, to_d = commands
-        a += blend * (to_a - a)
-        b += blend * (to_b - b)
-        c += blend * (to_c - c)
-        d += blend * (to_d - d)
+        a += blend * (min(max(commands[0], 0.0), limit) - a)
+        b += blend * (min(max(commands[1], 0.0), limit) - b)
+        c += blend * (min(max(commands[2], 0.0), limit) - c)
+        d += blend * (min(max(commands[3], 0.0), limit) - d)
         self.thrusts = a, b, c, d
         self.thrust = a + b + c + d
         self.torque = self.lever * (a + b - c - d), self.lever * (b + c - a - d), self.twist * (a - b + c - d)

@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from flyproof.envs.backend import BackendError, Frame, VehicleState
+from flyproof.envs.backend import BEARING, BackendError, Frame, VehicleState
 from flyproof.envs.backends.airsim import ned, wire
 from flyproof.envs.backends.airsim.client import VEHICLE, Client
 from flyproof.envs.backends.airsim.options import AirSimOptions
@@ -24,7 +24,6 @@ CLOSE_ENOUGH = 3_000_000  # ns: one step of AirSim's physics
 SPIN_UP = 3.0  # s for the controller to find its hover thrust after a reset
 REDRAW = 0.03  # s: the drawn vehicle and its camera follow a teleport only once time passes
 FASTEST = 5.0  # m/s of setpoint, after the boost
-BEARING = 0.9  # a collision whose normal points up at least this much is a touchdown
 RESTING = 0.01  # m from a touchdown, within which the vehicle is still on the surface
 STANCE_SLACK = 0.1  # m that scenarios allow a landed vehicle's centre above half its height
 FLIGHT_MODEL = {"mass", "inertia", "arm", "rotor_thrust", "rotor_lag", "drag"}  # fields of Vehicle that AirSim fixes

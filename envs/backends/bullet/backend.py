@@ -1,29 +1,24 @@
 """A quadrotor in PyBullet, moved by its rotors' forces alone."""
 
-import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from flyproof.envs.backend import BackendOptions, Frame, VehicleState
+from flyproof.envs.backend import BEARING, BackendOptions, Frame, VehicleState
 from flyproof.envs.backends.bullet.engine import pybullet
 from flyproof.envs.backends.bullet.obstacles import Obstacles
-from flyproof.envs.controller import PERIOD, RATE, Controller
+from flyproof.envs.backends.stepped import TOUCH, SteppedBackend
+from flyproof.envs.controller import PERIOD, RATE
 from flyproof.envs.mount import camera_pose, level
-from flyproof.envs.rotors import Rotors, wrench
 from flyproof.scenarios.reference import Pose
-from flyproof.scenarios.scene import Floats, Scene
+from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.vehicle import GRAVITY, Vehicle
 
 if TYPE_CHECKING:
     from flyproof.envs.camera import Renderer
 
-TOUCH = 0.001  # m; PyBullet also lists points that are merely close
-BEARING = 0.9  # a contact whose normal points up at least this much bears the vehicle
-STRETCH = 24  # physics steps between looks at what is near
 
-
-class BulletBackend:
+class BulletBackend(SteppedBackend):
     """Headless, on one core, and the same to the last bit whatever it flew before."""
 
     name = "bullet"
@@ -38,6 +33,8 @@ class BulletBackend:
 
     def reset(self, scene: Scene, vehicle: Vehicle, start: Pose, payload: float) -> None:
         """Load the scene at time 0, with the vehicle hovering at `start` and `payload` kg unknown to its controller."""
+        from flyproof.envs.backends.bullet.compiled import compiled_push  # choosing a back end loads no numba
+
         if self._client is None:
             self._client = pybullet.connect(pybullet.DIRECT)
         client = self._client
@@ -67,39 +64,17 @@ class BulletBackend:
         )
         if scene is not self._scene:
             self._scene, self._renderer = scene, None
-        self._vehicle = vehicle
         self._obstacles = Obstacles(client, scene)
-        self.rotors = Rotors(vehicle, PERIOD, (vehicle.mass + payload) * GRAVITY)
-        self.controller = Controller(vehicle, self.rotors, start.yaw)
-        self._steps = 0
-        self._supported = False
-        self._touched: set[int] = set()
+        self.push = compiled_push(self._begin(vehicle, start, payload))
         self._state = VehicleState(np.array(start[:3], dtype=float), level(start.yaw), np.zeros(3), np.zeros(3))
 
-    def advance(self, velocity: Floats, yaw_rate: float, wind: Floats, seconds: float) -> float:
-        """Fly a world-frame velocity setpoint for the whole number of physics steps nearest to `seconds`."""
-        steps = max(1, round(seconds * RATE))
-        vx, vy, vz = velocity.tolist()
-        self.controller.aim(vx, vy, vz, float(yaw_rate))
-        self._touched = set()
-        for done in range(0, steps, STRETCH):
-            self._fly(min(STRETCH, steps - done), wind.tolist())
-        return steps / RATE
-
-    def _fly(self, steps: int, wind: list[float]) -> None:
-        client, body, state, vehicle = self._client, self._body, self._state, self._vehicle
-        obstacles, rotors, controller, drag = self._obstacles, self.rotors, self.controller, vehicle.drag
-        seconds = steps / RATE
-        # 3 m/s more than now covers what thrust, gravity or a blow from a mover can add in one stretch.
-        travel = (math.hypot(*state.velocity) + 3.0) * seconds
-        obstacles.gather(
-            state.position, math.hypot(vehicle.radius, vehicle.height / 2) + travel, self._steps / RATE, seconds
-        )
-        position, quaternion = state.position.tolist(), state.quaternion.tolist()
-        velocity, spin = state.velocity.tolist(), state.angular_velocity.tolist()
+    def _fly(self, steps: int, reach: float, setpoint: tuple[float, ...], wind: tuple[float, ...]) -> None:
+        client, body, state, obstacles, push = self._client, self._body, self._state, self._obstacles, self.push
+        obstacles.gather(state.position, reach, self._steps / RATE, steps / RATE)
+        position, quaternion = state.position.tolist(), tuple(state.quaternion.tolist())
+        velocity, spin = tuple(state.velocity.tolist()), tuple(state.angular_velocity.tolist())
         for step in range(steps):
-            rotors.spin(controller.update(quaternion, velocity, spin, self._supported))
-            force, torque = wrench(rotors, drag, quaternion, velocity, wind)
+            force, torque = push(setpoint, wind, quaternion, velocity, spin, self._supported)
             pybullet.applyExternalForce(body, -1, force, position, pybullet.WORLD_FRAME, client)
             pybullet.applyExternalTorque(body, -1, torque, pybullet.WORLD_FRAME, client)
             if obstacles.paths:
@@ -111,7 +86,6 @@ class BulletBackend:
                 self._feel()
             else:
                 self._supported = False
-        self._steps += steps
         self._state = VehicleState(np.array(position), np.array(quaternion), np.array(velocity), np.array(spin))
 
     def _feel(self) -> None:
@@ -125,10 +99,6 @@ class BulletBackend:
     def state(self) -> VehicleState:
         """The vehicle now."""
         return self._state
-
-    def contacts(self) -> frozenset[int]:
-        """Indices of the objects touched at any physics step of the last `advance`."""
-        return frozenset(self._touched)
 
     def capture(self, tilt: float, width: int, height: int) -> Frame:
         """What the vehicle's camera sees now, tilted up by `tilt`."""

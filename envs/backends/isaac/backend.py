@@ -7,27 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from flyproof.envs.backend import BackendError, Frame, VehicleState
+from flyproof.envs.backend import BEARING, BackendError, Frame, VehicleState
 from flyproof.envs.backends.isaac.cast import Cast
 from flyproof.envs.backends.isaac.options import IsaacOptions
 from flyproof.envs.backends.isaac.process import Bridge, find_python
-from flyproof.envs.controller import PERIOD, RATE, Controller
+from flyproof.envs.backends.stepped import TOUCH, SteppedBackend
+from flyproof.envs.controller import PERIOD, RATE
 from flyproof.envs.mount import camera_pose, level
-from flyproof.envs.rotors import Rotors, wrench
 from flyproof.envs.usd import paths
 from flyproof.scenarios.errors import InputError, import_extra
 from flyproof.scenarios.reference import Pose
-from flyproof.scenarios.scene import Floats, Scene
-from flyproof.scenarios.vehicle import GRAVITY, Vehicle
+from flyproof.scenarios.scene import Scene
+from flyproof.scenarios.vehicle import Vehicle
 
 CAMERA = f"{paths.ROOT}/Camera"  # not on the body, so that a picture never depends on when PhysX writes its pose back
-TOUCH = 0.001  # m; PhysX also lists points that are merely close
-BEARING = 0.9  # a contact beneath the vehicle whose normal is at least this upright bears it
-STRETCH = 24  # physics steps between looks at what is near
-SPEEDING_UP = 3.0  # m/s: more than thrust, gravity or a blow can add in one stretch
 
 
-class IsaacBackend:
+class IsaacBackend(SteppedBackend):
     """Starts a headless Isaac Sim of its own, and keeps it from one episode to the next."""
 
     version = 1
@@ -56,7 +52,7 @@ class IsaacBackend:
         if not self._bridge.is_open:
             self._bridge.close()
             self._bridge = Bridge(self._python, self._gpu, options.load_timeout)
-        self._vehicle, self._cast = vehicle, Cast(scene, own)
+        self._cast = Cast(scene, own)
         stage = build_stage(scene, vehicle, start, payload, origin=self._origin, omit=self._cast.omitted)
         if own is None or "ceiling" not in own.supplies:  # the lamps belong to the roof
             add_lights(stage, scene, options.brightness)
@@ -78,32 +74,13 @@ class IsaacBackend:
         if previous is not None:
             previous.unlink(missing_ok=True)
         self._read(reply)
-        self._rotors = Rotors(vehicle, PERIOD, (vehicle.mass + payload) * GRAVITY)
-        self._controller = Controller(vehicle, self._rotors, start.yaw)
-        self._steps, self._supported = 0, False
-        self._touched: set[int] = set()
+        self._controller = self._begin(vehicle, start, payload)
         self._pictured: tuple[int, int] | None = None
 
-    def advance(self, velocity: Floats, yaw_rate: float, wind: Floats, seconds: float) -> float:
-        """Fly a world-frame velocity setpoint for the whole number of physics steps nearest to `seconds`."""
-        steps = max(1, round(seconds * RATE))
-        vx, vy, vz = velocity.tolist()
-        self._controller.aim(vx, vy, vz, float(yaw_rate))
-        self._touched = set()
-        for done in range(0, steps, STRETCH):
-            self._fly(min(STRETCH, steps - done), wind.tolist())
-        return steps / RATE
-
-    def _fly(self, steps: int, wind: list[float]) -> None:
-        vehicle, rotors, state = self._vehicle, self._rotors, self.state()
-        reach = (
-            math.hypot(vehicle.radius, vehicle.height / 2) + (math.hypot(*state.velocity) + SPEEDING_UP) * steps / RATE
-        )
-        self._steps += steps
-        for poses in self._cast.moves(self._steps / RATE, steps, state.position, reach):
+    def _fly(self, steps: int, reach: float, setpoint: tuple[float, ...], wind: tuple[float, ...]) -> None:
+        for poses in self._cast.moves((self._steps + steps) / RATE, steps, self.state().position, reach):
             quaternion, velocity, spin = self._state[3:7], self._state[7:10], self._state[10:]
-            rotors.spin(self._controller.update(quaternion, velocity, spin, self._supported))
-            force, torque = wrench(rotors, vehicle.drag, quaternion, velocity, wind)
+            force, torque = self._controller.push(setpoint, wind, quaternion, velocity, spin, self._supported)
             reply, _ = self._bridge.call("step", self._options.timeout, force=force, torque=torque, poses=poses)
             self._read(reply)
             self._supported = False
@@ -122,10 +99,6 @@ class IsaacBackend:
         """The vehicle now."""
         position, quaternion, velocity, spin = np.split(np.array(self._state), [3, 7, 10])
         return VehicleState(position - self._origin, quaternion, velocity, spin)
-
-    def contacts(self) -> frozenset[int]:
-        """Indices of the objects touched at any physics step of the last `advance`, or `UNLISTED`."""
-        return frozenset(self._touched)
 
     def capture(self, tilt: float, width: int, height: int) -> Frame:
         """What the vehicle's camera sees now, tilted up by `tilt`."""

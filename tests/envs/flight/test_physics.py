@@ -9,7 +9,8 @@ import pytest
 from pytest import approx
 
 from flyproof.envs.backends import make_backend
-from flyproof.envs.controller import PERIOD
+from flyproof.envs.backends.bullet.compiled import compiled_push
+from flyproof.envs.controller import PERIOD, Controller
 from flyproof.envs.mount import rotation_matrix
 from flyproof.envs.rotors import Rotors
 from flyproof.scenarios.reference import Pose
@@ -22,15 +23,19 @@ STILL = (0, 0, 0, 0)
 def open_loop(backend, scene, vehicle, thrusts):
     """Start with the rotors already at these thrusts, and no controller."""
     backend.reset(scene, vehicle, HIGH, 0.0)
-    backend.rotors.thrusts = tuple(min(thrust, vehicle.rotor_thrust) for thrust in thrusts)
-    backend.controller.update = lambda *_: thrusts
+    controller = Controller(vehicle, Rotors(vehicle, PERIOD, 0.0), HIGH.yaw)
+    controller.rotors.thrusts = tuple(min(thrust, vehicle.rotor_thrust) for thrust in thrusts)
+    controller.update = lambda *_: thrusts
+    backend.push = controller.push
 
 
 @pytest.mark.parametrize("load", [0.0, 0.3])
 def test_hovers_on_its_weight(bullet, hall, hold, vehicle, load):
     bullet.reset(hall, vehicle, HIGH, load * vehicle.mass)
     assert hold(bullet, STILL, 2)[-1, :4] == approx(HIGH, abs=1e-6)
-    assert bullet.rotors.thrusts == approx([(1 + load) * vehicle.mass * GRAVITY / 4] * 4)
+    calm = (0, 0, 0)
+    force, torque = bullet.push(STILL, calm, tuple(bullet.state().quaternion), calm, calm, False)
+    assert (*force, *torque) == approx((0, 0, (1 + load) * vehicle.mass * GRAVITY, 0, 0, 0), abs=1e-6)
 
 
 def test_falls_freely(bullet, hall, hold):
@@ -167,9 +172,23 @@ def test_repeats_to_the_byte_whatever_flew_before(bullet, hall, hold):
     assert bumpy(bullet) == expected
 
 
+def test_the_compiled_controller_is_the_plain_one_to_the_bit(vehicle):
+    """Wild states saturate the lean and the rotors, and wrap the heading."""
+    rng = np.random.default_rng(0)
+    plain = Controller(vehicle, Rotors(vehicle, PERIOD, vehicle.mass * GRAVITY), yaw=20)
+    push = compiled_push(plain)
+    for step in range(3000):
+        scale = 10 ** rng.uniform(-2, 1)
+        setpoint, (wind, velocity, spin) = scale * rng.normal(size=4), scale * rng.normal(size=(3, 3))
+        turn = rng.normal(size=4) * (scale / 10, scale / 10, 1, 1)
+        given = [tuple(each.tolist()) for each in (setpoint, wind, turn / np.linalg.norm(turn), velocity, spin)]
+        assert push(*given, step % 9 == 8) == plain.push(*given, step % 9 == 8)
+
+
 def test_pybullet_prints_nothing_and_the_controller_needs_no_numba():
     code = (
         "import sys; from flyproof.envs.backends import make_backend; make_backend('bullet').close();"
+        "import flyproof.envs.controller, flyproof.envs.backends.isaac;"
         "assert not {'numba', 'torch'} & sys.modules.keys()"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)

@@ -1,6 +1,5 @@
 """Any plan as a timed path in the odometry frame, and the feedback that flies one."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from flyproof.agents.plans import Moves, Poses, Steps, Velocities
+from flyproof.envs.mount import turned
 from flyproof.envs.observation import Odometry
 from flyproof.envs.odometer import OPTICAL_AXES
 from flyproof.scenarios.reference import PERIOD
@@ -35,12 +35,6 @@ class Trajectory:
     def rate(self, time: float) -> Floats:
         """The mean rate of change of the state over the control period that starts at `time`."""
         return (self.at(time + PERIOD) - self.at(time)) / PERIOD
-
-
-def turned(vector: Floats, yaw: float) -> Floats:
-    """A 3-vector turned counter-clockwise about z."""
-    cos, sin = math.cos(yaw), math.sin(yaw)
-    return np.array([cos * vector[0] - sin * vector[1], sin * vector[0] + cos * vector[1], vector[2]])
 
 
 def state_of(odometry: Odometry) -> Floats:

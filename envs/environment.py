@@ -11,6 +11,7 @@ from gymnasium.spaces import Box, Dict
 from numpy.typing import NDArray
 
 from flyproof.envs.backends import make_backend
+from flyproof.envs.mount import turned
 from flyproof.envs.sortie import Sortie
 from flyproof.scenarios.checks import Verdict, judge
 from flyproof.scenarios.disturbance import Disturbance
@@ -164,14 +165,14 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         before, started = sortie.pose(), sortie.time
         sortie.step(command[:3], command[3])
         elapsed = sortie.time - started
-        made = _in_heading_frame(np.subtract(sortie.pose(), before), before) / elapsed / self._limits
+        made = _along_heading(np.subtract(sortie.pose(), before), before) / elapsed / self._limits
         self._consult_reference()
         return float(elapsed * (2 * made @ wanted - made @ made))
 
     def _consult_reference(self) -> None:
         sortie = self.sortie
         command, self._progress = sortie.episode.reference.step(sortie.pose(), sortie.time, self._progress)
-        motion = np.zeros(4) if command is None else _in_heading_frame(np.array(command[:4]), sortie.pose())
+        motion = np.zeros(4) if command is None else _along_heading(np.array(command[:4]), sortie.pose())
         self._reference_action = np.clip(motion / self._limits, -1.0, 1.0)
 
     def _observe(self) -> Arrays:
@@ -199,8 +200,8 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
             for mover in episode.scene.movers:
                 if mover.object == episode.target:
                     target[:2] = mover.pose_at(sortie.time)[:2]
-            offset = _in_heading_frame(target - state.position, pose)
-        velocity = _in_heading_frame(state.velocity, pose)
+            offset = turned(target - state.position, -pose.yaw)
+        velocity = turned(state.velocity, -pose.yaw)
         return _bounded(
             [*state.position, math.cos(pose.yaw), math.sin(pose.yaw), *velocity, state.angular_velocity[2], *offset]
         )
@@ -222,10 +223,9 @@ def decode_instruction(padded: NDArray[np.uint8]) -> str:
     return padded.tobytes().rstrip(b"\0").decode()
 
 
-def _in_heading_frame(vector: Floats, pose: Pose) -> Floats:
-    """Turns the first two components, and leaves the rest."""
-    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
-    return np.array([cos * vector[0] + sin * vector[1], cos * vector[1] - sin * vector[0], *vector[2:]])
+def _along_heading(motion: Floats, pose: Pose) -> Floats:
+    """World-frame x, y, z and yaw as forward, left, up and yaw."""
+    return np.array([*turned(motion, -pose.yaw).tolist(), motion[3]])
 
 
 def _bounded(values: Any) -> NDArray[np.float32]:

@@ -1,4 +1,4 @@
-"""Where the camera is, given where the vehicle is. Plain floats, since this runs at every step."""
+"""Headings, and where the camera is, given where the vehicle is. Plain floats, since this runs at every step."""
 
 import math
 from collections.abc import Iterable
@@ -26,6 +26,12 @@ def rotation_matrix(quaternion: Floats) -> Floats:
             [2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)],
         ]
     )
+
+
+def turned(vector: Floats, yaw: float) -> Floats:
+    """A 3-vector turned counter-clockwise about z."""
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    return np.array([cos * vector[0] - sin * vector[1], sin * vector[0] + cos * vector[1], vector[2]])
 
 
 def level(yaw: float) -> Floats:

@@ -144,7 +144,7 @@ class Walker(Mover):
         return np.r_[0.0, np.cumsum(np.linalg.norm(np.diff(self.track[:, 1:3], axis=0), axis=1))]
 
     def posed(self, time: Times) -> Parts:
-        walked = np.interp((time - EASING, time, time + EASING), self.track[:, 0], self._walked)
+        walked = np.interp(np.array([time - EASING, time, time + EASING]), self.track[:, 0], self._walked)
         before, now, after = walked[..., None]
         vigour = np.minimum(1.0, (after - before) / (2 * EASING * FULL_SWING_SPEED))
         phase = 2 * np.pi * now / STRIDE

@@ -46,9 +46,8 @@ class BackendChoice:
 
 
 def backend_names() -> list[str]:
-    """The back ends that this installation has."""
-    present = {module.name for module in pkgutil.iter_modules(__path__)}
-    return [name for name in _CLASSES if name in present]
+    """The names that `--backend` takes."""
+    return list(_CLASSES)
 
 
 def choose_backend(spec: str) -> BackendChoice:
@@ -72,6 +71,6 @@ def make_backend(spec: str = "bullet", slot: int = 0) -> Backend:
 
 
 def _backend_class(name: str) -> Any:
-    if name not in backend_names():
+    if name not in _CLASSES:
         raise unknown_name("back end", name, backend_names())
     return pkgutil.resolve_name(_CLASSES[name])

@@ -37,10 +37,12 @@ class Wind:
         direction = self._rng.uniform(0, math.tau)
         self._steady = disturbance.wind * np.array([math.cos(direction), math.sin(direction), 0.0])
         self._scale = disturbance.gusts * GUST_SHAPE
-        self._gust = self._rng.standard_normal(3)
+        self._gust = self._rng.standard_normal(3) if disturbance.gusts else None
 
     def blow(self) -> Floats:
         """The air's world-frame velocity over the next step."""
+        if self._gust is None:
+            return self._steady
         kept = math.exp(-PERIOD / GUST_TIME)
         self._gust = kept * self._gust + math.sqrt(1 - kept**2) * self._rng.standard_normal(3)
         return self._steady + self._scale * self._gust

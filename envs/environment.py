@@ -125,7 +125,7 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         elif not np.isfinite(action).all():
             sortie.end(Ending.INVALID_PLAN, f"the action {action} is not finite")
         else:
-            reward = self._fly(np.clip(action, -1.0, 1.0) * self._limits)
+            reward = self._fly(_within(np.asarray(action), 1.0) * self._limits)
 
         info = self._info()
         if sortie.ending is not None:
@@ -170,10 +170,10 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         return float(elapsed * (2 * made @ wanted - made @ made))
 
     def _consult_reference(self) -> None:
-        sortie = self.sortie
-        command, self._progress = sortie.episode.reference.step(sortie.pose(), sortie.time, self._progress)
-        motion = np.zeros(4) if command is None else _along_heading(np.array(command[:4]), sortie.pose())
-        self._reference_action = np.clip(motion / self._limits, -1.0, 1.0)
+        sortie, pose = self.sortie, self.sortie.pose()
+        command, self._progress = sortie.episode.reference.step(pose, sortie.time, self._progress)
+        motion = np.zeros(4) if command is None else _along_heading(np.array(command[:4]), pose)
+        self._reference_action = _within(motion / self._limits, 1.0)
 
     def _observe(self) -> Arrays:
         seen = self.sortie.observe(None if self._sees_truth else self._size, self._depth)
@@ -229,4 +229,9 @@ def _along_heading(motion: Floats, pose: Pose) -> Floats:
 
 
 def _bounded(values: Any) -> NDArray[np.float32]:
-    return np.clip(np.asarray(values, np.float32), -FAR, FAR)
+    return _within(np.asarray(values, np.float32), FAR)
+
+
+def _within(values: NDArray[Any], limit: float) -> NDArray[Any]:
+    """`np.clip`, which takes several times as long on a few values."""
+    return np.minimum(np.maximum(values, -limit), limit)

@@ -24,7 +24,7 @@ class Odometer:
 
     def update(self, position: Floats) -> None:
         """Call once a step, with the true position."""
-        self._flown += math.dist(position, self._last)
+        self._flown += math.dist(position.tolist(), self._last.tolist())
         self._last = position
 
     def read(self, state: VehicleState, yaw: float, camera: CameraPose, tilt: float) -> Odometry:

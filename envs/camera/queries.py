@@ -29,9 +29,10 @@ from flyproof.envs.camera.table import (
     CYLINDER,
     END,
     FIRST,
+    GROUP_OBJECT,
+    GROUP_REACH,
     HALF,
     OBJECT,
-    REACH,
     SHAPE,
     SOLID,
     SPHERE,
@@ -51,8 +52,11 @@ def nearest_solid(parts: Rows, groups: Rows, point: Triple, among: NDArray[np.bo
     """The signed distance to the nearest solid part of the objects marked in `among`, and that object."""
     least, owner = np.inf, -1
     for group in range(len(groups)):
-        candidate = int(groups[group, OBJECT])
-        if not among[candidate] or _box_distance(_offset(groups, group, point), triple(groups, group, REACH)) >= least:
+        candidate = int(groups[group, GROUP_OBJECT])
+        if (
+            not among[candidate]
+            or _box_distance(_offset(groups, group, point), triple(groups, group, GROUP_REACH)) >= least
+        ):
             continue
         for part in range(int(groups[group, FIRST]), int(groups[group, END])):
             if parts[part, SOLID]:
@@ -68,14 +72,14 @@ def sees(parts: Rows, groups: Rows, position: Triple, axes: Any, edges: tuple[fl
     """Whether any of sixteen rays, aimed at the target's parts and kept inside the picture, meets the target first."""
     count = 0
     for group in range(len(groups)):
-        if groups[group, OBJECT] == target:
+        if groups[group, GROUP_OBJECT] == target:
             count += int(groups[group, END] - groups[group, FIRST])
     if count == 0:
         return False
     aimed_at, rank = (lane_numbers() + 0.5) * (count / LANES), 0
     aims = spread(0.0), spread(0.0), spread(0.0)
     for group in range(len(groups)):
-        if groups[group, OBJECT] == target:
+        if groups[group, GROUP_OBJECT] == target:
             for part in range(int(groups[group, FIRST]), int(groups[group, END])):
                 half = triple(parts, part, HALF)
                 local = load(_AIMS, 0) * half[0], load(_AIMS, 1) * half[1], load(_AIMS, 2) * half[2]
@@ -89,7 +93,7 @@ def sees(parts: Rows, groups: Rows, position: Triple, axes: Any, edges: tuple[fl
 
     nearest, owner = spread(0.0), spread(-1.0)
     for group in range(len(groups)):
-        offset, reach = _offset(groups, group, position), triple(groups, group, REACH)
+        offset, reach = _offset(groups, group, position), triple(groups, group, GROUP_REACH)
         if not some(box_nearness(reach, offset, rays, EXACT) > nearest):
             continue
         for part in range(int(groups[group, FIRST]), int(groups[group, END])):

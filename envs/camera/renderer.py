@@ -11,7 +11,7 @@ from flyproof.envs.camera import compiled
 from flyproof.envs.camera.lanes import LANES, TILE
 from flyproof.envs.camera.movers import MoverRows
 from flyproof.envs.camera.shadows import OUTLINE_COLUMNS
-from flyproof.envs.camera.table import GROUP_COLUMNS, PART_COLUMNS, Rows, rows_of
+from flyproof.envs.camera.table import GROUP_COLUMNS, PART_COLUMNS, Rows, aligned, rows_of
 from flyproof.envs.camera.visibility import DEPTH_BINS
 from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.scene import Floats, Parts, Scene
@@ -31,7 +31,7 @@ class Renderer:
         if ((owners < 0) | (owners >= len(scene.objects))).any():
             raise InputError("a part of the scene belongs to no object")
         # Rows hold the fixed parts, then the movers', then extra ones. An end is a count of parts and of groups.
-        self._parts: Rows = np.empty((len(owners), PART_COLUMNS), dtype=np.float32)
+        self._parts: Rows = aligned(len(owners), PART_COLUMNS)
         self._outlines: Rows = np.empty((len(owners), OUTLINE_COLUMNS), dtype=np.float32)
         self._groups: Rows = np.empty((len(owners), GROUP_COLUMNS), dtype=np.float32)
         self._fixed_end = self._moving_end = self._write(rows_of(scene.parts), (0, 0))
@@ -66,6 +66,8 @@ class Renderer:
         lens = _packed(pose), _edge(fov_deg), int(width), int(height)
         buffers = self._buffers_for(rows, columns)
         compiled.draw(self._parts, self._outlines, groups, *lens, self._light, links, *buffers, *images)
+        if shape == (height, width):
+            return Frame(*images)
         cropped: list[Any] = [np.ascontiguousarray(image[:height, :width]) for image in images]
         return Frame(*cropped)
 
@@ -107,13 +109,10 @@ class Renderer:
         return stop, compiled.index(self._parts, self._outlines, start, stop, self._groups, after[1])
 
     def _buffers_for(self, rows: int, columns: int) -> tuple[Rows, Rows]:
-        """Four buffers, with each tile on its own cache line, and three summaries. The last size is kept."""
+        """Four buffers of tiles and three summaries. The last size is kept."""
         if (rows, columns) not in self._buffers:
-            size = 4 * rows * columns * LANES
-            room = np.empty(size + LANES, dtype=np.float32)
-            skip = -(room.ctypes.data // room.itemsize) % LANES
             summaries = np.zeros((3, rows + TILE - 1, columns + TILE - 1), dtype=np.float32)
-            self._buffers = {(rows, columns): (room[skip : skip + size].reshape(4, -1, LANES), summaries)}
+            self._buffers = {(rows, columns): (aligned(4, rows * columns, LANES), summaries)}
         return self._buffers[rows, columns]
 
 

@@ -29,6 +29,7 @@ from flyproof.envs.camera.table import (
     CENTRE,
     END,
     FIRST,
+    GROUP_REACH,
     REACH,
     SHAPE,
     SOLID,
@@ -112,7 +113,7 @@ def cast_shadows(
     slant = -to_light[0] / rise, -to_light[1] / rise
     for group in range(len(groups)):
         x, y, z = triple(groups, group, CENTRE)
-        reach = triple(groups, group, REACH)
+        reach = triple(groups, group, GROUP_REACH)
         if z - reach[2] > _HIGHEST_BASE or z + reach[2] < _LOWEST_TOP:
             continue
         centre, half = _ground_box(x, y, reach[0] + _MARGIN, reach[1] + _MARGIN)

@@ -1,5 +1,6 @@
 """Parts laid out for the kernels: a float32 row each, and a bounding box for each run of one object's parts."""
 
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,15 +11,24 @@ from flyproof.scenarios.scene import Parts, Shape
 
 Rows: TypeAlias = NDArray[np.float32]
 
-# Columns of both tables. REACH is the half size of the axis-aligned bounding box.
-CENTRE, REACH, OBJECT = 0, 3, 6
-# Columns of a part. AXES holds its local x, y and z in the world frame.
-SHAPE, PATTERN, SOLID, HALF, COLOR, QUATERNION, AXES, PART_COLUMNS = 7, 8, 9, 10, 13, 16, 20, 32
+CENTRE = 0  # a column of both tables
+# Columns of a part. Its first cache line has all that a ray needs. AXES holds its local x, y and z in the world frame,
+# and REACH the half size of its axis-aligned bounding box.
+SHAPE, HALF, AXES = 3, 4, 7
+REACH, OBJECT, PATTERN, SOLID, COLOR, QUATERNION, PART_COLUMNS = 16, 19, 20, 21, 22, 25, 32
 # Columns of a group, which holds parts FIRST to END - 1.
-FIRST, END, GROUP_COLUMNS = 7, 8, 9
+GROUP_REACH, GROUP_OBJECT, FIRST, END, GROUP_COLUMNS = 3, 6, 7, 8, 9
 
 BOX, CYLINDER, CAPSULE, SPHERE = (int(shape) for shape in (Shape.BOX, Shape.CYLINDER, Shape.CAPSULE, Shape.SPHERE))
 _GROUP_SIZE = 16
+
+
+def aligned(*shape: int) -> Rows:
+    """An empty array that begins on a cache line."""
+    size = math.prod(shape)
+    room = np.empty(size + LANES, dtype=np.float32)
+    skip = -(room.ctypes.data // room.itemsize) % LANES
+    return room[skip : skip + size].reshape(shape)
 
 
 def rows_of(parts: Parts) -> Rows:
@@ -40,9 +50,8 @@ def triple(rows: Rows, row: int, column: int) -> Triple:
 @inlined
 def prefetch_group(parts: Rows, groups: Rows, group: int) -> None:
     """A large scene outgrows the CPU's cache, which cannot guess what group comes next."""
-    lines = PART_COLUMNS // LANES
-    for line in range(int(groups[group, FIRST]) * lines, int(groups[group, END]) * lines):
-        prefetch(parts, line)
+    for part in range(int(groups[group, FIRST]), int(groups[group, END])):
+        prefetch(parts, part * (PART_COLUMNS // LANES))
 
 
 @inlined
@@ -94,8 +103,8 @@ def index_parts(parts: Rows, start: int, stop: int, groups: Rows, count: int) ->
             for member in range(first, end):
                 low = min(low, parts[member, CENTRE + k] - parts[member, REACH + k])
                 high = max(high, parts[member, CENTRE + k] + parts[member, REACH + k])
-            groups[count, CENTRE + k], groups[count, REACH + k] = (low + high) / 2, (high - low) / 2
-        groups[count, OBJECT], groups[count, FIRST], groups[count, END] = parts[first, OBJECT], first, end
+            groups[count, CENTRE + k], groups[count, GROUP_REACH + k] = (low + high) / 2, (high - low) / 2
+        groups[count, GROUP_OBJECT], groups[count, FIRST], groups[count, END] = parts[first, OBJECT], first, end
         first = end
         count += 1
     return count

@@ -10,7 +10,7 @@ import numpy as np
 
 from flyproof.envs.camera.lanes import LANES, TILE, Lanes, Mask, Triple, along, inlined, load, minus, project, some
 from flyproof.envs.camera.rays import box_nearness
-from flyproof.envs.camera.table import CENTRE, REACH, Rows, axes_of, extent_of, reach_along, triple
+from flyproof.envs.camera.table import CENTRE, GROUP_REACH, Rows, axes_of, extent_of, reach_along, triple
 
 _LANE_STEPS = np.array([np.arange(LANES) % TILE, np.arange(LANES) // TILE], dtype=np.float32)
 _CLOSEST = np.float32(1e-6)
@@ -79,7 +79,7 @@ def part_patch(view: View, parts: Rows, part: int) -> Patch:
 
 @inlined
 def group_patch(view: View, groups: Rows, group: int) -> Patch:
-    return box_patch(view, triple(groups, group, CENTRE), triple(groups, group, REACH), view.axes)
+    return box_patch(view, triple(groups, group, CENTRE), triple(groups, group, GROUP_REACH), view.axes)
 
 
 @inlined

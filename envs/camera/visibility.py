@@ -70,7 +70,7 @@ def find_parts(
                 for part in range(int(groups[group, FIRST]), int(groups[group, END])):
                     tried += _draw(view, parts, part, nearness, shown, farthest)
             # An old summary only hides less. Keeping it exact would make each part wait for the one before.
-            if tried > len(nearness):
+            if tried > len(nearness) // 2:
                 tried = 0
                 _summarise(view, nearness, farthest)
             group = following

@@ -5,6 +5,7 @@ Each class becomes a numba structure with the attributes of an instance, and its
 
 import inspect
 import math
+from collections.abc import Callable
 from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,8 @@ from flyproof.envs.controller import PERIOD, Controller, hypot
 from flyproof.envs.rotors import Rotors, wrench
 from flyproof.scenarios.vehicle import GRAVITY, Vehicle
 
-_OPTIONS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INNER: dict[str, Any] = {"jit_options": {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}}  # quicker to compile
+_intrinsic: Callable[[Callable[..., Any]], Any] = intrinsic
 
 
 @structref.register
@@ -51,12 +53,13 @@ def _machine_code() -> tuple[Any, Any]:
     of_rotors, of_others = (tuple(map(typeof, values)) for values in _values(controller))
     structure = _declare(_ControllerType, controller, (_declare(_RotorsType, rotors, of_rotors), *of_others))
     structref.define_boxing(_ControllerType, structref.StructRefProxy)
-    overload(wrench, jit_options=_OPTIONS)(_itself(wrench))
+    overload(wrench, **_INNER)(_itself(wrench))
     sources = digest([Path(inspect.getfile(each)) for each in (Controller, Rotors)], GRAVITY)
 
     def copy(rotors: Any, others: Any) -> Any:
         _ = sources
-        return Controller(Rotors(*rotors), *others)  # the structures' constructors, which take every attribute
+        # Here the classes stand for their structures' constructors, which take every attribute.
+        return Controller(Rotors(*rotors), *others)  # type: ignore[arg-type]
 
     def push(
         controller: Any, setpoint: Any, wind: Any, quaternion: Any, velocity: Any, spin: Any, supported: Any
@@ -76,7 +79,7 @@ def _declare(kind: Any, example: object, attribute_types: tuple[Any, ...]) -> An
     structref.define_constructor(type(example), kind, list(vars(example)))
     for name, method in inspect.getmembers(type(example), inspect.isfunction):
         if name != "__init__":
-            overload_method(kind, name, jit_options=_OPTIONS)(_itself(method))
+            overload_method(kind, name, **_INNER)(_itself(method))
     return kind(list(zip(vars(example), attribute_types, strict=True)))
 
 
@@ -85,7 +88,7 @@ def _itself(function: Any) -> Any:
     return wraps(function)(lambda *_: function)
 
 
-@overload(math.remainder, jit_options=_OPTIONS)
+@overload(math.remainder, **_INNER)
 def _remainder(x: Any, y: Any) -> Any:
     def remainder(x: Any, y: Any) -> Any:
         rest = np.fmod(x, y)
@@ -94,13 +97,13 @@ def _remainder(x: Any, y: Any) -> Any:
     return remainder
 
 
-@intrinsic
+@_intrinsic
 def _fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, rounded once."""
     return types.float64(a, b, c), lambda _, builder, signature, values: builder.fma(*values)
 
 
-@overload(hypot, jit_options=_OPTIONS)
+@overload(hypot, **_INNER)
 def _hypot(x: Any, y: Any) -> Any:
     """A square root, then one Newton step on the exact excess of its square. That rounds correctly, as Python does."""
 

@@ -34,7 +34,7 @@ class Obstacles:
     def gather(self, position: Floats, reach: float, time: float, seconds: float) -> None:
         """Give a body to every part that comes within `reach` of `position` in the next `seconds`."""
         centre, radius = self._covered
-        if math.dist(centre, position) + reach > radius:
+        if math.dist(centre.tolist(), position.tolist()) + reach > radius:
             self._gather_fixed(position, reach + SLACK)
         self._gather_moving(position, reach, time, seconds)
 
@@ -67,7 +67,7 @@ class Obstacles:
             start, end = mover.pose_at(time)[:2], mover.pose_at(time + seconds)[:2]
             if math.dist(start, (x, y)) > extent + math.dist(start, end):
                 continue
-            parts, later = mover.parts_at(time), mover.parts_at(time + seconds)
+            parts, later = mover.parts_at(np.array([time, time + seconds]))
             shifts = later["position"] - parts["position"]
             low, high = bounds(parts)
             gaps = np.maximum(low - position, position - high) - np.abs(shifts)

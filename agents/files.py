@@ -64,14 +64,21 @@ def read_options(path: Path, make: Callable[..., object]) -> dict[str, Any]:
     return options
 
 
-def options_hash(options: dict[str, Any], read_files: bool) -> str:
-    """The same wherever the folder is moved. With `read_files`, it covers what the paths among the options hold."""
-    plain = {name: value.name if isinstance(value, Path) else value for name, value in options.items()}
+def options_hash(options: dict[str, Any], folder: Path, read_files: bool) -> str:
+    """The same wherever the file's `folder` is moved. With `read_files`, it covers what the files among them hold."""
+    plain = {name: _path_name(value, folder) if isinstance(value, Path) else value for name, value in options.items()}
     total = hashlib.sha256(json.dumps(plain, sort_keys=True, default=str).encode())
     for path in _files(options) if read_files else ():
         with path.open("rb") as file:
             total.update(hashlib.file_digest(file, "sha256").digest())
     return total.hexdigest()[:16]
+
+
+def _path_name(path: Path, folder: Path) -> str:
+    """A folder's contents are not read, so its whole path must tell 1000/model from 2000/model."""
+    if not path.is_dir():
+        return path.name
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
 
 
 def _named_parameters(make: Callable[..., object]) -> list[inspect.Parameter]:

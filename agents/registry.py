@@ -23,10 +23,13 @@ PLUGIN_PREFIX = "flyproof_plugin_"  # of the module made from a user's file
 
 _SHIPPED = {
     "diffwam": "flyproof.agents.diffwam.agent:DiffWam",
+    "diffwam-flash": "flyproof.agents.diffwam.agent:DiffWamFlash",
+    "dreamfly": "flyproof.agents.dreamfly.agent:DreamFly",
     "expert": "flyproof.agents.baselines:Expert",
     "hover": "flyproof.agents.baselines:Hover",
     "ppo": "flyproof.agents.ppo:Ppo",
     "random": "flyproof.agents.baselines:Random",
+    "warefly": "flyproof.agents.warefly.agent:WareFly",
 }
 
 
@@ -59,12 +62,13 @@ def load_agent(spec: str, slot: int = 0) -> Agent:
     options = read_options(path, maker)
     agent = _make(spec, maker, options)
     card = agent.card
+    hashed = options_hash(options, path.resolve().parent, read_files=not card.weights)
     agent.card = replace(
         card,
         label=header.label or card.label,
         training=header.training or card.training,
         # Only a hash of the options is kept: one of them may be a password.
-        details={**card.details, "agent": header.agent, "options": options_hash(options, read_files=not card.weights)},
+        details={**card.details, "agent": header.agent, "options": hashed},
     )
     return agent
 

@@ -19,6 +19,9 @@ class Tuned(Quitter):
     def __init__(self, weights: Path, gain: float = 1.0, password=""):
         self.content, self.gain = weights.read_text(), gain
 
+class Pretrained(Quitter):
+    def __init__(self, checkpoint: Path): ...
+
 class Stalled(Quitter):
     card = AgentCard(rate=0)
 
@@ -94,6 +97,15 @@ def test_options_and_weights_are_in_the_identity_but_comments_and_secrets_are_no
     assert "hunter2" not in repr(card("password: hunter2"))
     (project / "my_policies" / "model.bin").write_text("second")
     assert card() != first
+
+
+def test_checkpoint_folders_of_one_name_differ_but_the_project_may_move(agent_file, project):
+    cards = []
+    for step in ("1000", "2000"):
+        (project / "my_policies" / step / "model").mkdir(parents=True)
+        cards.append(load_agent(agent_file(f"agent: mine.py:Pretrained\ncheckpoint: {step}/model")).card)
+    (project / "my_policies").rename(project / "moved")
+    assert cards[0] != cards[1] == load_agent("moved/agent.yaml").card
 
 
 def test_trained_weights_fly_under_a_shipped_name(agent_file, project):

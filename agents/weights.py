@@ -12,9 +12,9 @@ from flyproof import assets
 from flyproof.scenarios.errors import InputError
 
 if TYPE_CHECKING:
-    from torch import Tensor
+    from torch import Tensor, nn
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # differs from 1 in the network of `diffwam` alone
 WEIGHTS = Path(assets.__file__).parent / "weights"
 WORD_VECTORS = WEIGHTS / "words.safetensors"
 
@@ -27,6 +27,11 @@ def save_tensors(path: Path, tensors: Mapping[str, "Tensor"], model: str, metada
     partial = path.with_suffix(".partial")
     partial.write_bytes(save({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, header))
     partial.replace(path)
+
+
+def save_half(path: Path, network: "nn.Module", model: str, metadata: Mapping[str, Any]) -> None:
+    """A finished network, in half precision."""
+    save_tensors(path, {name: tensor.half() for name, tensor in network.state_dict().items()}, model, metadata)
 
 
 def read_metadata(path: Path, model: str) -> dict[str, Any]:

@@ -4,58 +4,80 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from flyproof.agents.agent import Agent, AgentCard
-from flyproof.agents.diffwam.progress import progress_features, recall_features
-from flyproof.agents.diffwam.sizes import IMAGE_SIZE, POSE_TIMES
+from flyproof.agents.diffwam.mission import Mission
+from flyproof.agents.diffwam.sizes import IMAGE_SIZE, POSE_TIMES, RECONSTRUCT
 from flyproof.agents.plans import Plan, Stop
+from flyproof.agents.situation import unaided
 from flyproof.agents.trajectory import camera_poses
 from flyproof.agents.weights import WEIGHTS, WORD_VECTORS, read_metadata, weights_hash
 from flyproof.envs.observation import Observation
-from flyproof.scenarios.scene import Floats
+from flyproof.scenarios.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
+    from flyproof.agents.diffwam.format_1 import FirstNetwork
     from flyproof.agents.diffwam.network import DiffWamNetwork
 
-DONE = 0.5  # completion probability at which it stops
+SHIPPED = WEIGHTS / "diffwam.safetensors"
 
 
 class DiffWam(Agent):
-    """Flies from the camera, the words and odometry."""
+    """Flies from the camera, the words and odometry.
 
-    def __init__(self, weights: Path | str = WEIGHTS / "diffwam.safetensors") -> None:
-        self._weights = Path(weights)
+    `readout` names one in the weight file, or is "reconstruct" for the pipeline that DiffWAM replaces. With `depth`,
+    geometry comes from the depth sensor, which also lets FastDreamer check clearance.
+    """
+
+    def __init__(self, weights: Path = SHIPPED, readout: str = "full", depth: bool = False) -> None:
+        self._weights, self._readout = Path(weights), readout
+        metadata = read_metadata(self._weights, "diffwam")
+        self._first_format = metadata["format_version"] == 1
+        if self._first_format and (readout != "full" or depth):
+            raise InputError(f"{weights} is of format 1, which has one readout and takes no depth.")
+        if not self._first_format and readout not in (names := [*metadata["readouts"], RECONSTRUCT]):
+            raise unknown_name("readout", readout, names)
         self.card = AgentCard(
             image_size=(IMAGE_SIZE, IMAGE_SIZE),
+            depth=depth,
             rate=2.5,
             latency=0.2,
             executor="fastdreamer",
-            trained_for=tuple(read_metadata(self._weights, "diffwam")["scenarios"]),
+            trained_for=tuple(metadata["scenarios"]),
             description="A small re-implementation of DiffWAM, trained in Flyproof's simulator. "
             "Its scores are not the paper's.",
             weights=weights_hash(self._weights, WORD_VECTORS),
         )
 
     @cached_property
-    def _network(self) -> "DiffWamNetwork":
+    def network(self) -> "DiffWamNetwork | FirstNetwork":
         # Imported here so that a process which only reads the card does not pay for torch.
+        from flyproof.agents.diffwam.format_1 import FirstNetwork
         from flyproof.agents.diffwam.network import DiffWamNetwork
 
-        return DiffWamNetwork.load(self._weights)
+        return FirstNetwork(self._weights) if self._first_format else DiffWamNetwork.load(self._weights)
 
     def reset(self, seed: int) -> None:
-        self._network.noise.manual_seed(seed)
-        self._first_estimate: Floats | None = None
+        self.network.noise.manual_seed(seed)
+        self._mission: Mission | None = None
 
     def act(self, observation: Observation) -> Plan:
         assert observation.image is not None
-        odometry = observation.odometry
-        progress = progress_features(odometry.position, odometry.yaw, odometry.path_length, odometry.tilt)
-        recall = recall_features(self._first_estimate, odometry.position, odometry.yaw)
-        seen = self._network.see(observation.image, observation.instruction, progress, recall)
-        if self._first_estimate is None:
-            self._first_estimate = np.array(seen.estimate[0].tolist())
-        motion, done = self._network.propose(seen, progress, recall)
-        notes = {"completion": round(done, 3)}
-        return Stop(notes=notes) if done >= DONE else camera_poses(POSE_TIMES, motion, odometry, notes)
+        network, odometry = self.network, observation.odometry
+        if self._mission is None:
+            self._texts = network.texts(observation.instruction)
+            glimpses = network.look(observation.image, self._texts, unaided(odometry.tilt)).estimate
+            self._mission = Mission(glimpses.double().numpy(), odometry)
+        situation = self._mission.situation(observation.time, odometry)
+        seen = network.look(observation.image, self._texts[self._mission.stage, None], situation)
+        motion, completion = network.propose(seen, situation, observation.depth, self._readout)
+        notes = {"stage": self._mission.stage + 1, "completion": round(completion, 3)}
+        if self._mission.hear(observation.time, seen.estimate[0].double().numpy(), completion):
+            return Stop(notes=notes)
+        return camera_poses(POSE_TIMES, motion, odometry, notes)
+
+
+class DiffWamFlash(DiffWam):
+    """Reads its poses from the first denoising evaluation alone."""
+
+    def __init__(self, weights: Path = SHIPPED, depth: bool = False) -> None:
+        super().__init__(weights, "flash", depth)

@@ -27,22 +27,49 @@ def unpatch(tokens: Tensor, size: int) -> Tensor:
     return tokens.unflatten(-1, (size, size, -1)).transpose(-4, -3).flatten(-3, -2).flatten(-4, -3)
 
 
-class FilmConv(nn.Module):
-    """A 3 x 3 convolution whose channels the prompt scales and shifts, so that words steer the early layers."""
+class Conv(nn.Module):
+    """A 3 x 3 convolution, normalised."""
 
-    def __init__(self, inputs: int, outputs: int, stride: int, prompt_width: int) -> None:
+    def __init__(self, inputs: int, outputs: int, stride: int) -> None:
         super().__init__()
         self.stride = stride
         self.kernel = nn.Linear(9 * inputs, outputs, bias=False)  # kept as a matrix, which is what Muon optimises
         self.norm = nn.LayerNorm(outputs, elementwise_affine=False)
+
+    def features(self, image: Tensor) -> Tensor:
+        kernel = self.kernel.weight.unflatten(1, (3, 3, -1)).permute(0, 3, 1, 2)
+        features = functional.conv2d(image.permute(0, 3, 1, 2), kernel, stride=self.stride, padding=1)
+        return self.norm(features.permute(0, 2, 3, 1))
+
+    def forward(self, image: Tensor) -> Tensor:
+        return functional.silu(self.features(image))
+
+
+class FilmConv(Conv):
+    """A convolution whose channels the prompt scales and shifts, so that words steer the early layers."""
+
+    def __init__(self, inputs: int, outputs: int, stride: int, prompt_width: int) -> None:
+        super().__init__(inputs, outputs, stride)
         self.film = nn.Linear(prompt_width, 2 * outputs)
         nn.init.zeros_(self.film.weight)
 
-    def forward(self, image: Tensor, prompt: Tensor) -> Tensor:
-        kernel = self.kernel.weight.unflatten(1, (3, 3, -1)).permute(0, 3, 1, 2)
-        features = functional.conv2d(image.permute(0, 3, 1, 2), kernel, stride=self.stride, padding=1)
+    def forward(self, image: Tensor, prompt: Tensor) -> Tensor:  # type: ignore[override]
         scale, shift = self.film(prompt)[:, None, None].chunk(2, dim=-1)
-        return functional.silu(torch.addcmul(shift, self.norm(features.permute(0, 2, 3, 1)), 1 + scale))
+        return functional.silu(torch.addcmul(shift, self.features(image), 1 + scale))
+
+
+class Attention(nn.Module):
+    """One head, over the last axis but one."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.query = nn.Linear(width, width)
+        self.out = nn.Linear(width, width)
+
+    def forward(self, tokens: Tensor, keys: Tensor, values: Tensor | None = None) -> Tensor:
+        """With one head, `query` and `out` can stand for the projections of keys and values too."""
+        scores = (self.query(tokens) * tokens.shape[-1] ** -0.5) @ keys.transpose(-1, -2)
+        return self.out(scores.softmax(-1) @ (keys if values is None else values))
 
 
 class Block(nn.Module):

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from flyproof.agents.networks.layers import Block, learned_tokens
 from flyproof.agents.weights import WORD_VECTORS, load_tensors
 
-MAX_TOKENS = 64  # later ones are not read
+MAX_TOKENS = 160  # later ones are not read
 PADDING = 0
 
 
@@ -25,9 +25,12 @@ class Words:
         tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
         self._tokenizer = tokenizer.compile()
 
+    def tokens(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text).ids)
+
     def ids(self, sentences: Sequence[str]) -> Tensor:
         """(sentences, longest), padded with `PADDING`."""
-        rows = [self._tokenizer.encode(sentence).ids[:MAX_TOKENS] or [PADDING] for sentence in sentences]
+        rows = [self.tokens(sentence)[:MAX_TOKENS] or [PADDING] for sentence in sentences]
         return nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=PADDING)
 
 

@@ -37,7 +37,7 @@ def fit(
     matrices = [weight for weight in linear if min(weight.shape) >= 32]
     others = [parameter for parameter in model.parameters() if not any(parameter is matrix for matrix in matrices)]
     optimisers = [
-        torch.optim.Muon(matrices, lr=rate, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon(matrices, lr=rate, weight_decay=0.05, adjust_lr_fn="match_rms_adamw", ns_steps=4),
         torch.optim.AdamW(others, lr=rate, betas=(0.9, 0.98), weight_decay=0.0, fused=True),
     ]
     first = _restore(checkpoint, model, optimisers) if checkpoint.exists() else 0

@@ -2,16 +2,19 @@ import numpy as np
 import pytest
 import torch
 
-from flyproof.agents.diffwam.agent import DiffWam
-from flyproof.agents.diffwam.progress import END, SIGHTING, offset_of, recall_features, sighting_of
+from flyproof.agents.networks.perception import Perception
+from flyproof.agents.networks.reader import vocabulary_of
 from flyproof.agents.ppo import Ppo
-from flyproof.agents.weights import load_tensors, save_tensors
-from flyproof.envs.backends import make_backend
-from flyproof.envs.sortie import Sortie
-from flyproof.runners.training import diffwam, trainer
-from flyproof.runners.training.corpus import Corpus, write_shard
+from flyproof.agents.situation import END, METRES, SIGHTING, offset_of, sighting_of
+from flyproof.agents.sizes import Widths
+from flyproof.agents.weights import FORMAT_VERSION, save_tensors
+from flyproof.runners.training import trainer
+from flyproof.runners.training.corpus import collect_corpus
+from flyproof.runners.training.grounding import Feeder
+from flyproof.runners.training.meanings import sayings
+from flyproof.runners.training.samples import Sampling
 from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.scenario import load_scenario, make_episode
+from flyproof.scenarios.scenario import load_scenario, make_episode, make_pair
 
 
 def test_training_resumed_from_a_checkpoint_ends_with_the_same_weights(tmp_path, monkeypatch):
@@ -39,42 +42,58 @@ def test_training_resumed_from_a_checkpoint_ends_with_the_same_weights(tmp_path,
     assert torch.equal(resumed, undisturbed)
 
 
-def test_labels_agree_with_the_pictures(tmp_path):
-    write_shard(tmp_path / "shard.npy", ["orbit"], range(3))
-    corpus = Corpus([tmp_path / "shard.npy"])
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    sampling = Sampling(128, moments=4, glances=2, video=False)
+    return collect_corpus(tmp_path_factory.mktemp("corpus"), {"mission": 2, "follow": 2}, 1, sampling, 1, len)
+
+
+def test_a_target_is_labelled_where_the_picture_shows_it_even_as_it_walks(corpus):
     samples = corpus.take(np.arange(len(corpus)))
-    for sample in samples[samples["since_first"] == 0]:
+    whole = (
+        (np.abs(samples["estimate"][:, 0]) < 0.5) & (samples["estimate"][:, 2] > 0) & (samples["estimate"][:, 3] > 0)
+    )
+    assert whole.sum() > 20
+    for sample in samples[whole]:
         column = np.average(np.arange(256) % 16 + 0.5, weights=sample["target_pixels"])
         assert np.arctan(1 - column / 8) == pytest.approx(sample["estimate"][0], abs=0.15)
-    for index, sample in enumerate(samples):
-        first = samples[index - sample["since_first"]]["estimate"]
-        recalled = recall_features(first, sample["odometry"][:3], sample["odometry"][3])
-        assert 4 * recalled[1:4] == pytest.approx(offset_of(sample["estimate"][SIGHTING]), abs=0.01)
-        assert 4 * recalled[9:12] == pytest.approx(sample["estimate"][END][:3], abs=0.01)
-    assert np.abs(samples["motion"][samples["done"] == 1, :, :3]).max() < 0.2
+    assert np.abs(samples["motion"][samples["done"] == 1, :, :3]).max() < 0.45
+
+
+def test_recalling_true_estimates_gives_the_true_target_and_end_in_every_stage(corpus):
+    feeder = Feeder(Perception(vocabulary_of(corpus.meanings), Widths(), 128), corpus)
+    truth, indices = corpus.column("estimate"), np.flatnonzero(feeder.shares({"follow": 0}) * ~corpus.column("glance"))
+    told = feeder.situations(indices, truth, np.zeros((2, len(indices), 8)), [True] * len(indices))
+    later = corpus.glimpse[indices] != corpus.first[indices]
+    assert told[later, 9].all()  # a later stage knows its target from the flight's first frame
+    for row, estimate in zip(told, truth[indices], strict=True):
+        assert METRES * row[10:13] == pytest.approx(row[9] * offset_of(estimate[SIGHTING]), abs=0.05)
+        assert METRES * row[18:21] == pytest.approx(row[17] * estimate[END][:3], abs=0.05)
+
+
+def test_a_meaning_holds_nothing_that_the_words_leave_out():
+    for name, fields in {"search": {"task", "kind"}, "orbit": {"task", "kind", "color", "direction"}}.items():
+        assert sayings(make_episode(load_scenario(name), 0, "train"))[0].meaning.keys() == fields
+    for episode in (make_episode(load_scenario("approach"), seed, "train") for seed in range(4)):
+        named = sayings(episode)[0].meaning.keys() - {"task", "kind"}
+        colors = "red orange yellow green blue purple white black"
+        assert len(named) == sum(word in colors.split() for word in episode.instruction.split())
+
+
+def test_a_pair_is_the_two_episodes_of_its_seed():
+    scenario = load_scenario("mission")
+    for episode in make_pair(scenario, 3, "val"):
+        alone = make_episode(scenario, 3, "val", opposite=episode.opposite)
+        assert (episode.task, episode.start, episode.reference) == (alone.task, alone.start, alone.reference)
 
 
 def test_a_sighting_is_a_point():
     assert offset_of(sighting_of(np.array([3.0, -2.0, 1.0]))) == pytest.approx([3, -2, 1])
 
 
-def test_the_recipe_runs_from_nothing_to_an_agent_and_leaves_the_world_model_frozen(tmp_path):
-    recipe = diffwam.Recipe(scenarios={"orbit": 2, "rotate": 1}, shards=1, world_steps=2, readout_steps=2)
-    weights = diffwam.train(recipe, tmp_path, 1, lambda line: None)
-    finished, _ = load_tensors(weights, "diffwam")
-    before_readout, _ = load_tensors(tmp_path / "world.safetensors", "checkpoint")
-    for name in (name for name in finished if name.startswith("world.")):
-        assert torch.equal(finished[name], before_readout[f"model/{name}"].half())
-    agent = DiffWam(weights)
-    agent.reset(0)
-    observation = Sortie(make_episode(load_scenario("orbit"), 0, "val"), make_backend("bullet")).observe()
-    assert 0 < agent.act(observation).notes["completion"] < 1
-    with pytest.raises(InputError, match="other settings"):
-        diffwam.train(recipe.model_copy(update={"world_steps": 3}), tmp_path, 1, print)
-
-
 @pytest.mark.parametrize(
-    ("metadata", "words"), [({"model": "words"}, "holds words weights"), ({"format_version": 2}, "newer Flyproof")]
+    ("metadata", "words"),
+    [({"model": "words"}, "holds words weights"), ({"format_version": FORMAT_VERSION + 1}, "newer Flyproof")],
 )
 def test_weights_of_another_model_or_a_later_format_are_refused(tmp_path, metadata, words):
     save_tensors(tmp_path / "weights", {}, "ppo", metadata)

@@ -1,0 +1,1 @@
+"""Training DiffWAM: the world model, its critic and self-play, then the readouts."""

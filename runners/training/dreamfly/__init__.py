@@ -1,0 +1,1 @@
+"""Training DreamFly: a teacher that flies discrete moves, its flights, and the policy."""

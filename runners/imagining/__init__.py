@@ -1,0 +1,1 @@
+"""What the world model predicts: shown beside the simulator's video, and scored."""

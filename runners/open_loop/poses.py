@@ -1,0 +1,97 @@
+"""DiffWAM's protocol: the plan from each episode's first frame, against the reference's first five seconds."""
+
+from collections import defaultdict
+from contextlib import closing
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from flyproof.agents.diffwam.sizes import HORIZON, POSE_TIMES
+from flyproof.agents.trajectory import TILT, YAW
+from flyproof.envs.backend import Backend
+from flyproof.envs.backends import make_backend
+from flyproof.envs.sortie import Sortie
+from flyproof.runners.batch.planning import Plan, episode_of
+from flyproof.runners.open_loop.asking import Asker, Latency
+from flyproof.runners.open_loop.intervals import Figure, means
+from flyproof.runners.records.storage import Document
+from flyproof.runners.training.samples import motion_of
+from flyproof.runners.training.wandering import Moment, right_future
+from flyproof.scenarios.episode import Episode
+from flyproof.scenarios.scene import Floats
+
+
+class PoseScores(Document):
+    """Means over the episodes, each taken over 38 poses with no alignment. Metres, unless the name says otherwise."""
+
+    agent: str
+    weights: str
+    episodes: int
+    fingerprint: str  # of the episodes
+    rmse: Figure
+    ade: Figure
+    fde: Figure
+    rotation_deg: Figure
+    pooled_rmse: float  # over all poses at once, which the worst episodes dominate
+    rmse_by_scenario: dict[str, float]
+    latency: Latency | None
+
+    def lines(self) -> list[str]:
+        return [
+            f"{self.agent}, from the first frames of {self.episodes} episodes, with 95% intervals:",
+            f"RMSE {self.rmse:.3f} m; pooled, {self.pooled_rmse:.3f} m",
+            f"ADE {self.ade:.3f} m",
+            f"FDE {self.fde:.3f} m",
+            f"Rotation error {self.rotation_deg:.1f}°",
+        ]
+
+
+def score_poses(asker: Asker, name: str, plan: Plan) -> PoseScores:
+    by_scene, by_scenario = defaultdict(list), defaultdict(list)
+    with closing(make_backend("bullet")) as backend:
+        for key in plan.keys:
+            episode = episode_of(key, plan.scenarios[key.source], plan.vehicle, None)
+            errors = pose_errors(_planned(asker, episode, backend, key.id), reference_motion(episode))
+            by_scene[key.scene_key].append(errors)
+            by_scenario[key.scenario].append(errors[0])
+    rmse, ade, fde, rotation = means([np.array(rows) for rows in by_scene.values()])
+    return PoseScores(
+        agent=name,
+        weights=asker.agent.card.weights,
+        episodes=len(plan.keys),
+        fingerprint=plan.fingerprint,
+        rmse=rmse,
+        ade=ade,
+        fde=fde,
+        rotation_deg=rotation,
+        pooled_rmse=float(np.sqrt(np.mean(np.concatenate(list(by_scenario.values())) ** 2))),
+        rmse_by_scenario={scenario: float(np.mean(values)) for scenario, values in by_scenario.items()},
+        latency=asker.latency,
+    )
+
+
+def reference_motion(episode: Episode) -> Floats:
+    """(38, 5): x, y, z and yaw in the start frame, and the camera's tilt."""
+    start = Moment(0.0, episode.start, episode.start_tilt)
+    future = right_future(episode.reference, start, episode.vehicle, HORIZON)
+    motion = motion_of(future)
+    motion[:, 2] = np.maximum(motion[:, 2], future.floor - episode.start.z)
+    motion[:, TILT] += episode.start_tilt
+    return motion
+
+
+def pose_errors(planned: Floats, right: Floats) -> Floats:
+    """RMSE, ADE, FDE and the mean geodesic angle in degrees, between two (N, 5) paths."""
+    distances = np.linalg.norm(planned[:, :3] - right[:, :3], axis=1)
+    one, other = (Rotation.from_euler("ZY", path[:, [YAW, TILT]] * [1, -1]) for path in (planned, right))
+    angles = (one.inv() * other).magnitude()
+    return np.array([np.sqrt(np.mean(distances**2)), distances.mean(), distances[-1], np.degrees(angles).mean()])
+
+
+def _planned(asker: Asker, episode: Episode, backend: Backend, name: str) -> Floats:
+    """A plan that is shorter than five seconds stays at its end."""
+    sortie, card = Sortie(episode, backend), asker.agent.card
+    with asker.episode(name, episode.seed) as ask:
+        if card.sees_truth:
+            asker.agent.reveal(episode, sortie.pose)
+        return ask(sortie.observe(card.image_size, card.depth)).at(POSE_TIMES)

@@ -3,9 +3,11 @@
 import queue
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 from typing import Any, TypeVar
 
 from flyproof.agents.agent import Agent, AgentUnavailableError
@@ -57,7 +59,7 @@ class AgentCaller:
         if isinstance(error, AgentUnavailableError):
             raise error
         if error is not None:
-            raise AgentFailedError(f"{type(error).__name__}: {error}") from error
+            raise AgentFailedError(f"{type(error).__name__}: {error}{_where(error)}") from error
         return future.result()
 
     def _serve(self) -> None:
@@ -70,3 +72,10 @@ class AgentCaller:
             else:
                 self.took = time.perf_counter() - began
                 future.set_result(result)
+
+
+def _where(error: BaseException) -> str:
+    """The agent's own line: the deepest in the file that was called. Without its folder, since runs are shared."""
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    own = [frame for frame in frames if frame.filename == frames[0].filename]
+    return f" (in {own[-1].name}, {Path(own[-1].filename).name}:{own[-1].lineno})" if own else ""

@@ -97,6 +97,11 @@ def print_run(run: Run) -> None:
         console.print(
             f"Note: these {summary.episodes} episodes share {scenes} scenes, so a pooled interval may be too narrow."
         )
+    if (waiting := sum(each.execution.get("waiting_share", 0) for each in run.results)) > summary.episodes / 2:
+        share = waiting / summary.episodes
+        console.print(
+            f"Note: it spent {share:.0%} of the time hovering for its next plan. Plans must outlast the latency."
+        )
     if info.untrained:
         console.print(f"Note: {info.agent.name} was not trained for {', '.join(info.untrained)}.", style="yellow")
     if summary.incomplete:

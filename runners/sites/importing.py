@@ -35,7 +35,9 @@ def write_site(source: Path, options: ImportOptions, out: Path, force: bool) -> 
         raise InputError(f"--out must name a .yaml file, not {out}.")
     scene, plan = out.with_suffix(".npz"), out.with_suffix(".png")
     if not force:
-        require_free([out, scene, plan])
+        require_free([scene, plan])
+        if out.exists():
+            raise InputError(f"{out} exists: name another file, or keep it and import its scene again with --force.")
     imported = import_site(source, options)
     files = {scene: save_scene(imported.scene), plan: draw_plan(FixedSite("", imported.scene, imported.area, {}, ()))}
     if not out.exists():

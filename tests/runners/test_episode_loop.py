@@ -126,3 +126,12 @@ def test_plans_are_recorded_in_the_world_frame_as_plain_json(episode, backend):
     x, y, z, yaw = episode.start
     assert first["path"][-1] == pytest.approx([x + 0.5 * np.cos(yaw), y + 0.5 * np.sin(yaw), z], abs=0.002)
     assert json.loads(json.dumps(first, allow_nan=False))["notes"] == {"score": 0.5, "odd": "nan", "sure": True}
+
+
+def test_an_agent_that_raises_is_told_its_own_line(episode, backend):
+    def stumble(observation):
+        return np.zeros(2).reshape(3)
+
+    detail = fly(episode, Scripted(stumble), backend).flight.ending_detail
+    assert detail.startswith("ValueError: cannot reshape")
+    assert detail.endswith(f"(in stumble, test_episode_loop.py:{stumble.__code__.co_firstlineno + 1})")

@@ -36,16 +36,18 @@ def fit(
     linear = (module.weight for module in model.modules() if isinstance(module, nn.Linear))
     matrices = [weight for weight in linear if min(weight.shape) >= 32]
     others = [parameter for parameter in model.parameters() if not any(parameter is matrix for matrix in matrices)]
-    optimisers = [
-        torch.optim.Muon(matrices, lr=rate, weight_decay=0.05, adjust_lr_fn="match_rms_adamw", ns_steps=4),
-        torch.optim.AdamW(others, lr=rate, betas=(0.9, 0.98), weight_decay=0.0, fused=True),
-    ]
+    optimisers: list[torch.optim.Optimizer] = []
+    if matrices:
+        optimisers.append(
+            torch.optim.Muon(matrices, lr=rate, weight_decay=0.05, ns_steps=4, adjust_lr_fn="match_rms_adamw")
+        )
+    optimisers.append(torch.optim.AdamW(others, lr=rate, betas=(0.9, 0.98), weight_decay=0.0, fused=True))
     first = _restore(checkpoint, model, optimisers) if checkpoint.exists() else 0
     history: defaultdict[str, list[float]] = defaultdict(list)
     started = time.monotonic()
     for step in range(first, steps):
         torch.manual_seed(step)
-        with reduced_precision(matrices[0].device):
+        with reduced_precision(others[0].device):
             terms = losses(np.random.default_rng(step))
         model.zero_grad()
         torch.stack([term for name, term in terms.items() if not name.startswith("_")]).sum().backward()

@@ -89,7 +89,7 @@ def test_files_as_a_spreadsheet_saves_them_read_the_same(tmp_path, encoding):
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
-    [("dyaw", "turn", "no header"), (",7,", ",seven,", "line 2: y is 'seven'"), ("0.png", "../0.png", "plain name")],
+    [("dyaw", "turn", "no header"), (",1.5,", ",high,", "line 2: z is 'high'"), ("0.png", "../0.png", "plain name")],
 )
 def test_a_bad_table_is_named(tmp_path, old, new, words):
     path = write_dataset(tmp_path, 2) / "1fps" / "episode-001" / "episode.csv"

@@ -11,7 +11,8 @@ from numba import njit
 
 def cached(function: Callable[..., Any], **options: Any) -> Any:
     """numba checks only the function's own file and closure for changes, so it must close over a `digest`."""
-    compiled = njit(**{"no_cfunc_wrapper": True} | options)(function)
+    options.setdefault("no_cfunc_wrapper", True)
+    compiled = njit(**options)(function)
     with suppress(RuntimeError):  # a read-only container has nowhere to keep a cache, and compiles in each process
         compiled.enable_caching()
     return compiled

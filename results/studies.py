@@ -72,8 +72,9 @@ def latency() -> str:
         "Unfinished",
     ]
     note = (
-        "`diffwam-flash` on five pairs of each type in `motion-1000`, `test`. Waiting is the share of a flight after its "
-        "first plan. Time is over the episodes that both executors pass at that latency. The last four count requests."
+        "`diffwam-flash` on five pairs of each type in `motion-1000`, `test`. Waiting is the share of a flight after "
+        "its first plan. Time is over the episodes that both executors pass at that latency. "
+        "The last four count requests."
     )
     return _table(note, header, rows)
 

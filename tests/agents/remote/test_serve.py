@@ -50,7 +50,10 @@ class TooFast(Hover):
 
 @contextmanager
 def serve_command(*words):
-    command = [sys.executable, "-c", "from flyproof.runners.cli import main; main()", "serve", "--port", "0", *words]
+    # As at a terminal: a shell's background job, which pytest may be, inherits Ctrl-C as ignored.
+    program = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    program += "from flyproof.runners.cli import main; main()"
+    command = [sys.executable, "-c", program, "serve", "--port", "0", *words]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process, process.stdout.readline().split()[-1]

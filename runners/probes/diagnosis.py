@@ -48,7 +48,7 @@ def axes_findings(directions: Sequence[Direction | None]) -> Iterator[Finding]:
             "warn",
             "axes",
             f"unchecked for {', '.join(unclear)}: it did not clearly go either way. "
-            "--scenario examines it on a task that it knows",
+            "Choose a --scenario that it knows and that moves it those ways",
         )
 
 

@@ -102,6 +102,12 @@ def test_it_prints_the_score_with_its_conditions_and_each_reason(flyproof, stand
     }
 
 
+@pytest.mark.parametrize(("latency", "noted"), [(0, False), (2, True)])
+def test_it_says_when_a_flight_was_mostly_spent_waiting(flyproof, stand_in, tmp_path, latency, noted):
+    words = ["--agent", stand_in("Brief"), "--scenario", "land", "--episodes", "1", "--latency", latency]
+    assert ("hovering for its next plan" in flyproof("run", *words, *QUICKLY, "--out", tmp_path / "run").out) == noted
+
+
 def test_a_sweep_of_pairs_and_each_way_to_fly_an_episode_again(flyproof, stand_in, contents, tmp_path):
     agent = ["--agent", stand_in("Brief"), "--latency", "0.1", "--vehicle", "inspector", "--instruction", "-it's $HOME"]
     sweep = [

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from flyproof.agents.weights import load_tensors, save_tensors
+from flyproof.runners.training.muon import Muon
 
 Losses = Callable[[np.random.Generator], dict[str, Tensor]]
 """Draws a batch and returns weighted losses by name. Names that start with "_" are only reported."""
@@ -23,10 +24,14 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def reduced_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 where the hardware has it; emulated, it is several times slower than float32."""
+def fastest_precision(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware has it; emulated, it is many times slower than float32."""
     native = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+    return torch.bfloat16 if native else torch.float32
+
+
+def reduced_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=fastest_precision(device) == torch.bfloat16)
 
 
 def fit(
@@ -38,9 +43,7 @@ def fit(
     others = [parameter for parameter in model.parameters() if not any(parameter is matrix for matrix in matrices)]
     optimisers: list[torch.optim.Optimizer] = []
     if matrices:
-        optimisers.append(
-            torch.optim.Muon(matrices, lr=rate, weight_decay=0.05, ns_steps=4, adjust_lr_fn="match_rms_adamw")
-        )
+        optimisers.append(Muon(matrices, rate, fastest_precision(matrices[0].device)))
     optimisers.append(torch.optim.AdamW(others, lr=rate, betas=(0.9, 0.98), weight_decay=0.0, fused=True))
     first = _restore(checkpoint, model, optimisers) if checkpoint.exists() else 0
     history: defaultdict[str, list[float]] = defaultdict(list)

@@ -14,6 +14,7 @@ import numpy as np
 import yaml
 from scipy.stats import spearmanr
 
+from flyproof.agents.diffwam.agent import SHIPPED
 from flyproof.runners import evaluate
 from flyproof.runners.imagining.scores import VideoScores
 from flyproof.runners.open_loop.intervals import Figure, means
@@ -116,26 +117,25 @@ def readouts(training: Path) -> str:
 
 
 def self_play(training: Path) -> str:
-    scores = []
-    for name in ("before-self-play", "diffwam"):
-        out, weights = RUNS / f"video-{name}.json", training / f"{name}.safetensors"
+    models = {
+        "Before self-play": training / "before-self-play.safetensors",
+        "After self-play": training / "diffwam.safetensors",
+        "Shipped": SHIPPED,
+    }
+    rows = []
+    for number, (label, weights) in enumerate(models.items()):
+        out = RUNS / f"video-{number}.json"
         _command(
             out, "imagine", "--score", "--suite", "motion-1000", "--episodes", "16", "--weights", weights, "--out", out
         )
-        scores.append(VideoScores.read(out).by_motion)
-    rows = [
-        [
-            motion,
-            before.alignment,
-            after.alignment,
-            after.alignment_of_real,
-            f"{before.frechet:.2f}",
-            f"{after.frechet:.2f}",
-        ]
-        for (motion, before), after in zip(scores[0].items(), scores[1].values(), strict=True)
-    ]
-    header = ["Motion", "Aligned before", "Aligned after", "Real videos", "Fréchet before", "Fréchet after"]
-    return _table("The first five seconds of sixteen pairs of each type in `motion-1000`, `test`.", header, rows)
+        for motion, scores in VideoScores.read(out).by_motion.items():
+            rows.append([motion, label, scores.alignment, scores.alignment_of_real, f"{scores.frechet:.2f}"])
+    note = (
+        "The first five seconds of sixteen pairs of each type in `motion-1000`, `test`. "
+        "Before and after share a judge; the shipped model, which has had its self-play, has its own."
+    )
+    header = ["Motion", "Model", "Aligned", "Real videos aligned", "Fréchet distance"]
+    return _table(note, header, sorted(rows, key=lambda row: row[0]))
 
 
 def dreamfly(training: Path) -> str:

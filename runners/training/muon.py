@@ -27,7 +27,9 @@ class Muon(torch.optim.Optimizer):
         for matrix in group["params"]:
             if matrix.grad is None:
                 continue
-            trend = self.state[matrix].setdefault("momentum_buffer", torch.zeros_like(matrix))
+            if not self.state[matrix]:
+                self.state[matrix]["momentum_buffer"] = torch.zeros_like(matrix)
+            trend = self.state[matrix]["momentum_buffer"]
             ahead = matrix.grad.lerp(trend.lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
             size = group["lr"] * (ADAMW_RMS * math.sqrt(max(matrix.shape)))
             matrix.mul_(1 - group["lr"] * DECAY).sub_(_orthogonalised(ahead.to(self.precision)), alpha=size)

@@ -15,6 +15,7 @@ from flyproof.scenarios.scene import Floats
 
 X, Y, Z, YAW, TILT = range(5)
 POSITION_GAIN = 1.5  # 1/s, on position and heading alike
+MATCH_WEIGHTS = np.array([1.0, 1.0, 1.0, 0.7, 0.0])  # a radian of heading counts as 0.7 m, so turns on the spot match
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,7 @@ from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.episode import Split
 from flyproof.scenarios.errors import InputError, unknown_name
 from flyproof.scenarios.flight import Ending
+from flyproof.scenarios.legs.land import TOUCHDOWN_SPEED
 from flyproof.scenarios.logs import as_written
 from flyproof.scenarios.reference import PERIOD, Pose, Progress
 from flyproof.scenarios.scenario import load_scenario, make_episode
@@ -172,7 +173,10 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
     def _consult_reference(self) -> None:
         sortie, pose = self.sortie, self.sortie.pose()
         command, self._progress = sortie.episode.reference.step(pose, sortie.time, self._progress)
-        motion = np.zeros(4) if command is None else _along_heading(np.array(command[:4]), pose)
+        if command is None:  # after a landing, staying means staying down
+            motion = np.array([0.0, 0.0, -TOUCHDOWN_SPEED * sortie.touching, 0.0])
+        else:
+            motion = _along_heading(np.array(command[:4]), pose)
         self._reference_action = _within(motion / self._limits, 1.0)
 
     def _observe(self) -> Arrays:

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from flyproof.envs.backend import CameraPose, VehicleState
-from flyproof.scenarios.flight import Ending
+from flyproof.scenarios.flight import PAUSE, STILL_ANGLE, STILL_DISTANCE, Ending
 from flyproof.scenarios.task import Rules
 
-LANDED_AFTER = 1.5  # s of unbroken contact with the landing surface
-SETTLED_AFTER = 3.0  # s of keeping, by choice, within
-STILL_DISTANCE = 0.15  # m and
-STILL_ANGLE = math.radians(10)
+HELD_STILL = PAUSE + 2.0  # s by its own choice that end a flight; slowing into a pause and leaving it look still too
+LONGEST = 3600.0  # s of any flight, however much of it is spent waiting
+BRAKED_SPEED = 0.05  # m/s and rad/s, under which a vehicle is at rest after Stop once it has been so for
+BRAKED_FOR = 0.6  # s, or on a surface for
+LANDED_FOR = 1.5  # s
+LONGEST_BRAKING = 6.0  # s; gusts may never let it rest
 CLOCK_TOLERANCE = 1e-6  # s; tenths of a second do not add up exactly
 
 
@@ -26,40 +28,44 @@ class Entry(NamedTuple):
     touched: str  # during the step; anything else takes precedence over the landing surface
     waiting: bool  # the step was spent holding for the policy
     chosen: float  # s of the flight so far that were not
+    braking: bool = False  # the step came after Stop
 
 
-def ending_of(log: Sequence[Entry], rules: Rules) -> Ending | None:
-    """How the flight ends at its last entry, if it does."""
-    now = log[-1]
-    if now.touched and now.touched != rules.landing_surface:
+def has_moved(now: Entry, since: Entry) -> bool:
+    """Whether it is no longer holding still where it was. Touching down is a move, however slow the last of it."""
+    apart = math.dist(now.state.position.tolist(), since.state.position.tolist())
+    return apart > STILL_DISTANCE or abs(now.yaw - since.yaw) > STILL_ANGLE or bool(now.touched and not since.touched)
+
+
+def has_collided(now: Entry, rules: Rules) -> bool:
+    return bool(now.touched) and now.touched != rules.landing_surface
+
+
+def ending_of(now: Entry, still_since: Entry, rules: Rules) -> Ending | None:
+    """How the flight ends at this entry, if it does. Whether the task is done plays no part.
+
+    Waiting for the policy stops the clocks of holding still and of the time limit, without restarting them.
+    """
+    if has_collided(now, rules):
         return Ending.COLLISION
     if rules.duration is not None:
         if now.time >= rules.duration - CLOCK_TOLERANCE:
             return Ending.DURATION
-    elif now.touched:  # touching down after a hover must not be cut short as standing still
-        if _has_landed(log):
-            return Ending.LANDED
-    elif _has_settled(log):
-        return Ending.SETTLED
-    return Ending.TIME_LIMIT if now.time >= rules.time_limit - CLOCK_TOLERANCE else None
+    elif now.chosen - still_since.chosen >= HELD_STILL - CLOCK_TOLERANCE:
+        return Ending.LANDED if now.touched else Ending.SETTLED
+    # One that came to rest in time is given as long as it takes to show that it will stay so.
+    late = still_since.chosen >= rules.time_limit - CLOCK_TOLERANCE or now.time >= LONGEST
+    return Ending.TIME_LIMIT if late else None
 
 
-def _has_landed(log: Sequence[Entry]) -> bool:
-    for entry in reversed(log):
-        if not entry.touched:
+def is_at_rest(braking: Sequence[Entry]) -> bool:
+    """Whether the entries from Stop on show that the vehicle has settled."""
+    now = braking[-1]
+    needed = LANDED_FOR if now.touched else BRAKED_FOR
+    for entry in reversed(braking):
+        speed = max(math.hypot(*entry.state.velocity.tolist()), abs(entry.state.angular_velocity[2]))
+        if speed > BRAKED_SPEED or entry.touched != now.touched:
             break
-        if log[-1].time - entry.time >= LANDED_AFTER - CLOCK_TOLERANCE:
+        if now.time - entry.time >= needed - CLOCK_TOLERANCE:
             return True
-    return False
-
-
-def _has_settled(log: Sequence[Entry]) -> bool:
-    """Waiting stops the count without restarting it, or a slow policy that holds still could never finish."""
-    now = log[-1]
-    here = now.state.position.tolist()
-    for entry in reversed(log):
-        if math.dist(entry.state.position.tolist(), here) > STILL_DISTANCE or abs(entry.yaw - now.yaw) > STILL_ANGLE:
-            break
-        if now.chosen - entry.chosen >= SETTLED_AFTER - CLOCK_TOLERANCE:
-            return True
-    return False
+    return now.time - braking[0].time >= LONGEST_BRAKING - CLOCK_TOLERANCE

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from flyproof.envs.backend import UNLISTED, Backend, VehicleState
 from flyproof.envs.disturbances import Wind, degrade, episode_seed, odometry_bias
-from flyproof.envs.logbook import Entry, ending_of
+from flyproof.envs.logbook import Entry, ending_of, has_collided, has_moved, is_at_rest
 from flyproof.envs.mount import camera_pose, heading
 from flyproof.envs.observation import Observation, Odometry
 from flyproof.envs.odometer import Odometer
@@ -20,7 +20,7 @@ from flyproof.scenarios.flight import Ending, Flight
 from flyproof.scenarios.reference import PERIOD, Pose, clamp, wrap
 from flyproof.scenarios.scene import Floats
 
-SORTIE_VERSION = 1  # raised whenever the same commands on the same back end would fly, look or end differently
+SORTIE_VERSION = 2  # raised whenever the same commands on the same back end would fly, look or end differently
 VIEW_SIZE = (128, 128)  # of the views kept for an agent that asks for no picture
 
 
@@ -49,11 +49,17 @@ class Sortie:
         yaw = episode.start.yaw + wrap(heading(state.quaternion) - episode.start.yaw)
         camera = camera_pose(episode.vehicle, state.position, state.quaternion, self._tilt_goal)
         self._log = [Entry(0.0, state, yaw, self._tilt_goal, camera, "", False, 0.0)]
+        self._still_since = self._log[0]
 
     @property
     def time(self) -> float:
         """Simulated seconds since the start."""
         return self._log[-1].time
+
+    @property
+    def touching(self) -> bool:
+        """Simulator truth."""
+        return bool(self._log[-1].touched)
 
     def pose(self) -> Pose:
         """Simulator truth, with the heading unwrapped."""
@@ -99,6 +105,14 @@ class Sortie:
         """
         if self.ending is not None:
             raise RuntimeError(f"The flight has ended ({self.ending}): start another.")
+        now = self._advance(velocity, yaw_rate, waiting=waiting)
+        if has_moved(now, self._still_since):
+            self._still_since = now
+        self.ending = ending_of(now, self._still_since, self._rules)
+
+    def _advance(
+        self, velocity: Sequence[float] | Floats, yaw_rate: float, *, waiting: bool = False, braking: bool = False
+    ) -> Entry:
         last, episode = self._log[-1], self.episode
         lag = episode.disturbance.response_lag
         kept = lag / (lag + PERIOD)  # of the first-order filters, the one whose mean delay is exactly `lag`
@@ -119,11 +133,12 @@ class Sortie:
             touched=min(touched, key=lambda name: name == self._rules.landing_surface, default=""),
             waiting=waiting,
             chosen=last.chosen + (0.0 if waiting else elapsed),
+            braking=braking,
         )
         self._log.append(entry)
         self._odometer.update(state.position)
         self._odometry = None
-        self.ending = ending_of(self._log, self._rules)
+        return entry
 
     def _world_command(self, velocity: Sequence[float] | Floats, yaw_rate: float) -> Floats:
         forward, left, up = map(float, velocity)
@@ -142,9 +157,15 @@ class Sortie:
         )
 
     def end(self, ending: Ending, detail: str = "") -> None:
-        """End the flight here, unless it has ended already."""
-        if self.ending is None:
-            self.ending, self._ending_detail = ending, detail
+        """End the flight, unless it has ended already. After Stop the vehicle first brakes, and may hit something."""
+        if self.ending is not None:
+            return
+        self.ending, self._ending_detail = ending, detail
+        braking = [self._log[-1]]
+        while self.ending == Ending.STOPPED and not is_at_rest(braking):
+            braking.append(self._advance((0.0, 0.0, 0.0), 0.0, braking=True))
+            if has_collided(braking[-1], self._rules):
+                self.ending = Ending.COLLISION
 
     def flight(self) -> Flight:
         """Everything so far, from time 0. Clearance and views are measured now, so call this once."""
@@ -164,6 +185,7 @@ class Sortie:
             person_distance=person_distance,
             target_in_view=target_in_view,
             waiting=np.array([entry.waiting for entry in log]),
+            braking=np.array([entry.braking for entry in log]),
             ending=self.ending,
             ending_detail=self._ending_detail,
         )

@@ -31,7 +31,9 @@ def survey(episode: Episode, log: Sequence[Entry]) -> Surroundings:
     scene, vehicle, target, rules = episode.scene, episode.vehicle, episode.target, episode.task.rules
     renderer = Renderer(scene)
     surface = rules.landing_surface if rules else None
-    obstacles = np.array([thing.kind != "floor" and thing.name != surface for thing in scene.objects])
+    obstacles = np.array([thing.name != surface for thing in scene.objects])
+    above_floor = obstacles & np.array([thing.kind != "floor" for thing in scene.objects])
+    pad = next((thing for thing in scene.objects if thing.name == surface), None)
     people = np.array([thing.kind == "worker" for thing in scene.objects])
     names = np.array([thing.name for thing in scene.objects])
     centres, radius = _hull_balls(vehicle)
@@ -46,9 +48,13 @@ def survey(episode: Episode, log: Sequence[Entry]) -> Surroundings:
         position, quaternion = entry.state.position, entry.state.quaternion
         points = position + centres @ rotation_matrix(quaternion).T
         seen = target is not None and renderer.in_view(entry.camera, target, vehicle.camera.fov_deg, entry.time)
-        rows.append((gap(points, entry, obstacles), gap(points, entry, people), seen))
-    clearance, person_distance, in_view = np.array(rows).T
-    return Surroundings(clearance, person_distance, in_view > 0)
+        # Over the landing surface the floor is no danger, however near it is.
+        over_pad = pad is not None and math.dist(position[:2], pad.position[:2]) <= pad.radius
+        unsafe = entry.touched not in ("", surface)
+        clearance = 0.0 if unsafe else gap(points, entry, above_floor if over_pad else obstacles)
+        rows.append((clearance, gap(points, entry, people), seen))
+    clearances, person_distance, in_view = np.array(rows).T
+    return Surroundings(clearances, person_distance, in_view > 0)
 
 
 def _hull_balls(vehicle: Vehicle) -> tuple[Floats, float]:

@@ -9,13 +9,17 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
+PAUSE = 10.0  # s for which a policy may hold still without ending its flight
+STILL_DISTANCE = 0.15  # m and
+STILL_ANGLE = np.radians(10)  # within which it is holding still
+
 
 class Ending(StrEnum):
     """How a simulated flight ended."""
 
-    STOPPED = "stopped"  # the agent said so
-    LANDED = "landed"  # 1.5 s of unbroken contact with the asked landing surface
-    SETTLED = "settled"  # within 0.15 m and 10 degrees for 3 s by its own choice
+    STOPPED = "stopped"  # the agent said so, and the vehicle braked
+    LANDED = "landed"  # it held still on a surface for longer than a pause
+    SETTLED = "settled"  # it held still in the air for longer than a pause
     DURATION = "duration"  # a task that is judged over a fixed time reached it
     TIME_LIMIT = "time_limit"
     COLLISION = "collision"
@@ -38,10 +42,11 @@ class Flight:
     pitch: Floats | None = None
     tilt: Floats | None = None  # of the camera, positive up
     contact_with: tuple[str, ...] | None = None  # the object's name, or ""
-    clearance: Floats | None = None  # from the hull to the nearest solid thing, the floor and landing surface aside
+    clearance: Floats | None = None  # from the hull to the nearest solid thing but the landing surface
     person_distance: Floats | None = None  # from the hull to the nearest person; inf with nobody about
     target_in_view: NDArray[np.bool_] | None = None
     waiting: NDArray[np.bool_] | None = None  # holding for the policy's answer, so not still by its own choice
+    braking: NDArray[np.bool_] | None = None  # coming to rest after the policy said Stop
     ending: Ending | None = None
     ending_detail: str = ""  # such as the agent's exception
 

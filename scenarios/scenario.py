@@ -34,10 +34,10 @@ from flyproof.scenarios.tasks.tags import difficulty_tags
 from flyproof.scenarios.tasks.traffic import add_traffic
 from flyproof.scenarios.tasks.validity import reference_of
 from flyproof.scenarios.vehicle import Vehicle
-from flyproof.scenarios.wording import compose, phrasebook
+from flyproof.scenarios.wording import compose, fill_slots, implied_demands, phrasebook, unmarked
 from flyproof.scenarios.world import CLOTHING, COLORS, PROPS, SceneBuilder, build_warehouse
 
-GENERATOR_VERSION = 1
+GENERATOR_VERSION = 2
 """Raised whenever the same scenario file, split and seed give another episode."""
 
 ATTEMPTS = 1000
@@ -143,7 +143,9 @@ def make_episode(
     disturbance: Disturbance | None = None,
     instruction: str | None = None,
 ) -> Episode:
-    """The episode of that seed. `disturbance` replaces the scenario's; `instruction` changes the words alone.
+    """The episode of that seed. `disturbance` replaces the scenario's.
+
+    `instruction` replaces the words, and may hold slots such as `{target}`. The scene and the deed stay as they are.
 
     Raises `InputError` if the vehicle does not fit or no valid layout is found: a seed is never skipped.
     """
@@ -185,9 +187,15 @@ def _episode_maker(
 
         stages = spoken_stages(layout.stages, variant.steps) if scenario.site else layout.stages
         spoken = [(stage.wording, step.slots) for stage, step in zip(stages, variant.steps, strict=True)]
-        words, clauses = compose(spoken, split, int(stream(_Stream.WORDS).integers(2**63)))
+        words_seed = int(stream(_Stream.WORDS).integers(2**63))
+        words, clauses = compose(spoken, split, words_seed)
+        demands = [clause.demands for clause in clauses]
+        if instruction is not None:  # nobody can tell which stage a phrase of it is about, unless there is only one
+            words = fill_slots(instruction, [slots for _, slots in spoken], words_seed)
+            demands = [implied_demands(instruction) if len(stages) == 1 else frozenset()] * len(stages)
+        variant = variant.worded([asked & set(stage.DEMANDS) for stage, asked in zip(stages, demands, strict=True)])
         phases = tuple(
-            Phase(stage.task, clause, len(step.legs), indices[step.target.index] if step.target else None)
+            Phase(stage.task, clause.words, len(step.legs), indices[step.target.index] if step.target else None)
             for stage, step, clause in zip(stages, variant.steps, clauses, strict=True)
         )
         target = next((phase.target for phase in reversed(phases) if phase.target is not None), None)
@@ -203,15 +211,15 @@ def _episode_maker(
             scene=scene,
             start=site.start,
             start_tilt=layout.tilt,
-            instruction=instruction or words,
-            task=variant.task(instruction or words),
+            instruction=words,
+            task=variant.task(words),
             reference=reference_of(variant.steps),
             target=target,
             vehicle=vehicle,
             disturbance=disturbance,
             tags=tags,
             phases=phases,
-            scripts=tuple(Script(wording.of(split), slots) for wording, slots in spoken),
+            scripts=tuple(Script(tuple(map(unmarked, wording.of(split))), slots) for wording, slots in spoken),
         )
 
     return make

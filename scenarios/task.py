@@ -43,20 +43,25 @@ class BaseStage(Settings):
 
     check: str
     name: str | None = None  # what it is done to, such as "blue drum 2", for reasons and maps
+    stop: bool = False  # come to a halt when it is done
+    stop_speed: PositiveFloat = 0.3  # m/s over half a second; any slower has stopped
+    instead_of: int | None = Field(default=None, ge=0)  # for a look-alike: the index of the stage that it rivals
 
 
 class Orbit(BaseStage):
-    """Go round a point, seen from above."""
+    """Fly a circle round a point, seen from above. The lap is judged about its own centre."""
 
     check: Literal["orbit"] = "orbit"
     center: Point
-    radius: PositiveFloat | PositiveSpan  # of a range, whichever radius gives most coverage
+    radius: PositiveFloat | PositiveSpan  # of the circle fitted to the lap
     direction: Literal["clockwise", "counterclockwise", "either"]
     degrees: float = Field(default=360.0, ge=180)  # a straight line can sweep less
-    height: Span | None = None  # world z; narrows the band
-    facing_deg: Angle | None = None  # largest angle between the heading and the centre; narrows the band
-    band: PositiveFloat = 0.5  # the band's half width is the larger of this and
-    band_share: Share = 0.25  # this share of the radius
+    height: Span | None = None  # world z, all through the lap
+    facing_deg: Angle | None = None  # largest angle between the heading and the point, all through the lap
+    band: PositiveFloat = 0.5  # the radius may be out by the larger of this and
+    band_share: Share = 0.25  # this share of it
+    off_center_share: Share = 0.75  # of the lap's radius, by which its centre may miss the point
+    roundness: Share = 0.07  # of its radius, by which the lap may be out of round
     shortfall_deg: float = Field(default=15.0, ge=0, lt=180)
     reverse_deg: NonNegativeFloat = 60.0
     overshoot_deg: NonNegativeFloat | None = 120.0
@@ -131,12 +136,13 @@ class Turn(BaseStage):
     tolerance_deg: PositiveFloat = 15.0  # or a third of `degrees`, if that is less
     reverse_deg: NonNegativeFloat = 30.0
     drift: PositiveFloat = 0.5
+    rise: PositiveFloat | None = None  # how far its height may change, if not `drift`
     slowed: PositiveFloat = 0.1  # after another stage, the turn begins once the vehicle moves less than this in 0.5 s
     steady_deg: PositiveFloat = 5.0  # a smaller change of heading is not turning
 
 
 class Move(BaseStage):
-    """Fly straight from the stage's first position, and stop."""
+    """Fly straight from the stage's first position."""
 
     check: Literal["move"] = "move"
     # A word is relative to the heading at the start of the stage; a vector is in the world frame.
@@ -146,15 +152,18 @@ class Move(BaseStage):
     tolerance_share: Share = 0.15
     corridor: PositiveFloat = 0.5  # how far it may stray from the line, plus
     spread_deg: float = Field(default=5.0, ge=0, le=45)  # a cone that widens with the distance flown
+    rise: PositiveFloat | None = None  # how far a level move's height may change; None: within the corridor
     heading: Literal["any", "keep", "along"] = "any"  # keep: as at the start, all the way; along: ends facing the move
     heading_deg: Angle = 20.0
+    nose_first: Share = 0.0  # of the distance, flown facing the way it goes
+    facing: Point | None = None  # a point to face from when it sets out
+    facing_deg: Angle = 45.0
     reverse: NonNegativeFloat = 1.0  # how far it may fall back from the furthest it has reached
-    stop_speed: PositiveFloat = 0.3  # m/s over half a second; any slower has stopped
 
     @model_validator(mode="after")
     def _can_face_the_move(self) -> Self:
         vertical = self.direction in ("up", "down") or self.direction[:2] == (0, 0)
-        if self.heading == "along" and vertical:
+        if (self.heading == "along" or self.nose_first) and vertical:
             raise ValueError("heading cannot be along a vertical move")
         return self
 
@@ -167,13 +176,14 @@ class Reach(BaseStage):
     track: Track | None = None  # in place of `center`, for a target that moves
     radius: PositiveFloat  # the furthest from it that counts
     min_radius: NonNegativeFloat = 0.0
-    side: LevelDirection | None = None  # from the centre towards the side to be on
+    # From the centre towards the side to be on. The near side is the one on which the stage began.
+    side: LevelDirection | Literal["near"] | None = None
     side_deg: Angle = 45.0
     height: Span | None = None  # world z
     facing_deg: Angle | None = None  # largest angle between the heading and the target
     in_view: bool = False  # the flight's `target_in_view` must hold on arrival
+    search: bool = False  # the target has to be found, so what is flown with it out of view is no detour
     stop: bool = True
-    stop_speed: PositiveFloat = 0.3  # m/s over half a second; any slower has stopped
 
     @model_validator(mode="after")
     def _has_one_target(self) -> Self:
@@ -207,11 +217,13 @@ class Shape(BaseStage):
     check: Literal["shape"] = "shape"
     bends: int = Field(default=2, ge=1, le=20)
     first: Literal["left", "right", "either"] = "either"  # the side of the line on which the first bend lies
+    curve: Literal["left", "right", "either"] = "either"  # the way that the first bend turns
+    sets_out: Literal["left", "right", "either"] = "either"  # the side of its first heading to which it first swings
+    forward_deg: Angle | None = None  # largest angle between that heading and the line
     amplitude: PositiveFloat = 0.3  # a bend gets this far from the line,
     amplitude_share: Share = 0.05  # or this share of the line's length if that is more
     min_length: PositiveFloat = 2.0  # from start to end
     drift: PositiveFloat = 1.0  # in height
-    stop_speed: PositiveFloat = 0.3  # m/s over half a second; any slower has stopped
 
 
 class Follow(BaseStage):
@@ -225,7 +237,8 @@ class Follow(BaseStage):
     facing_deg: Angle = 45.0  # stands in for "in view" where the flight has no `target_in_view`
     catch_up: NonNegativeFloat = 3.0  # s at the start that are not judged
     in_range: Share = 0.8  # of the time
-    in_view: Share = 0.6
+    in_view: Share = 0.6  # 0 leaves the view unjudged
+    behind: Share = 0.0  # of the time that the target moves
     max_lost: PositiveFloat = 5.0  # s on end out of range or out of view
     max_lost_at_end: NonNegativeFloat = 2.0
 
@@ -250,12 +263,14 @@ Stage = Annotated[
 
 
 class Rules(Settings):
-    """What always holds in the simulator. Even without rules, a flight whose `ending` is a fault fails."""
+    """The standing rules. Even without them, a flight whose `ending` is a fault fails."""
 
-    time_limit: PositiveFloat  # s; the flight must end before it
+    time_limit: PositiveFloat  # s by which it must have come to rest; waiting for the policy does not count
     duration: PositiveFloat | None = None  # if set, the flight lasts this long and standing still does not end it
     landing_surface: str | None = None  # the name of the one object that may be touched
     person_distance: NonNegativeFloat = 0.5
+    detour: PositiveFloat | None = 5.0  # m that it may fly after the task, or out of its way to a stage; None: any
+    detour_share: NonNegativeFloat = 0.25  # of the direct way to a stage, allowed on top of that
 
 
 class Task(Settings):
@@ -265,3 +280,11 @@ class Task(Settings):
     stages: tuple[Stage, ...] = Field(min_length=1, max_length=100)
     look_alikes: tuple[Stage, ...] = Field(default=(), max_length=100)  # give each a `name`
     rules: Rules | None = None
+
+    @model_validator(mode="after")
+    def _rivals_exist(self) -> Self:
+        for look_alike in self.look_alikes:
+            index = look_alike.instead_of
+            if index is not None and (index >= len(self.stages) or self.stages[index].check != look_alike.check):
+                raise ValueError(f"a look-alike has instead_of: {index}, which is no {look_alike.check} stage")
+        return self

@@ -2,7 +2,7 @@
 
 A template is text with alternatives, `(fly|go|)`, and slots, `{target}`; both nest. A template that starts in lower
 case is a clause: it is put in a frame such as "Please ...", or joined to the next stage's. One that starts with a
-capital is a whole sentence.
+capital is a whole sentence. A mark such as `{+stop}` adds no words: it declares a demand that the words round it make.
 """
 
 import functools
@@ -16,6 +16,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import AfterValidator, Field, model_validator
 
 from flyproof.scenarios.episode import Split
+from flyproof.scenarios.errors import unknown_name
 from flyproof.scenarios.files import Settings, load_yaml
 
 WORDING_FOLDER = Path(__file__).parent / "library" / "wording"
@@ -28,15 +29,29 @@ class Slot(NamedTuple):
     name: str
 
 
+class Mark(NamedTuple):
+    demand: str  # empty in `{+}`, which declares that there is none
+
+
 class Choice(NamedTuple):
-    options: tuple[tuple["str | Slot | Choice", ...], ...]
+    options: tuple[tuple["Node", ...], ...]
+
+
+Node = str | Slot | Mark | Choice
+
+
+class Clause(NamedTuple):
+    """One stage's words, and what they demand beyond the deed itself."""
+
+    words: str
+    demands: frozenset[str]
 
 
 @functools.lru_cache(maxsize=4096)
 def parse(template: str) -> Choice:
     """The template as a tree. Raises ValueError on brackets that do not match."""
-    open_choices: list[list[list[str | Slot | Choice]]] = [[[]]]
-    for token in re.findall(r"\{\w+\}|[(){}|]|[^(){}|]+", template):
+    open_choices: list[list[list[Node]]] = [[[]]]
+    for token in re.findall(r"\{\w+\}|\{\+\w*\}|[(){}|]|[^(){}|]+", template):
         if token == "(":
             open_choices.append([[]])
             if len(open_choices) > MAX_DEPTH:
@@ -48,6 +63,8 @@ def parse(template: str) -> Choice:
             open_choices[-1][-1].append(closed)
         elif token in ("{", "}", ")"):
             raise ValueError(f"unmatched {token!r} in {template!r}")
+        elif token.startswith("{+"):
+            open_choices[-1][-1].append(Mark(token[2:-1]))
         else:
             open_choices[-1][-1].append(Slot(token[1:-1]) if token.startswith("{") else token)
     if len(open_choices) > 1:
@@ -76,23 +93,52 @@ def fill(template: str, slots: Slots, rng: random.Random) -> str:
 
     Each slot draws from a stream of its own, so the same seed with another value in a slot changes only those words.
     """
+    return draw(template, slots, rng).words
 
-    def read(node: str | Slot | Choice) -> str:
-        if isinstance(node, Slot):
-            return fill(slots[node.name], slots, random.Random(rng.random()))
+
+def draw(template: str, slots: Slots, rng: random.Random) -> Clause:
+    """As `fill`, with the reading's demands. A template that declares none has those that its words imply."""
+    marks, bare = set(), []
+
+    def read(node: Node) -> str:
         if isinstance(node, Choice):
             return "".join(map(read, node.options[int(rng.random() * len(node.options))]))
-        return node
+        if isinstance(node, Mark):
+            marks.add(node.demand)
+            return ""
+        bare.append(node if isinstance(node, str) else "it")
+        return node if isinstance(node, str) else fill(slots[node.name], slots, random.Random(rng.random()))
 
-    return _tidy(read(parse(template)))
+    words = _tidy(read(parse(template)))
+    return Clause(words, frozenset(marks - {""}) if "{+" in template else implied_demands("".join(bare)))
 
 
-def readings(template: str) -> Iterator[str]:
-    """Every reading of a template, with its slots left as they are."""
+def fill_slots(text: str, stages: Sequence[Slots], seed: int) -> str:
+    """Plain text with each `{slot}` filled in, from the last stage that has it. Brackets and bars stay as they are."""
+    slots = {name: words for stage in stages for name, words in stage.items()}
 
-    def read(node: str | Slot | Choice) -> list[str]:
+    def filled(match: re.Match[str]) -> str:
+        if match[1] not in slots:
+            raise unknown_name("slot in the instruction", match[1], slots)
+        return fill(slots[match[1]], slots, random.Random(seed))
+
+    return re.sub(r"\{(\w+)\}", filled, text)
+
+
+def implied_demands(words: str) -> frozenset[str]:
+    """Those of the phrasebook's usual phrases that the words hold."""
+    text = _tidy(words.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
+    return frozenset(name for name, phrases in phrasebook().demands.items() if re.search(rf"(?i)\b({phrases})\b", text))
+
+
+def readings(template: str, marked: bool = False) -> Iterator[str]:
+    """Every reading of a template, with its slots left as they are, and its marks too if `marked`."""
+
+    def read(node: Node) -> list[str]:
         if isinstance(node, Slot):
             return [f"{{{node.name}}}"]
+        if isinstance(node, Mark):
+            return [f"{{+{node.demand}}}" if marked else ""]
         if isinstance(node, Choice):
             return ["".join(words) for option in node.options for words in itertools.product(*map(read, option))]
         return [node]
@@ -100,14 +146,24 @@ def readings(template: str) -> Iterator[str]:
     return map(_tidy, read(parse(template)))
 
 
-def slot_names(node: str | Slot | Choice) -> set[str]:
+def slot_names(node: Node) -> set[str]:
     """The slots that some reading of a parsed template has."""
     if isinstance(node, Choice):
         return set().union(*(slot_names(part) for option in node.options for part in option))
     return {node.name} if isinstance(node, Slot) else set()
 
 
-def always_has(node: str | Slot | Choice, names: Sequence[str]) -> bool:
+def unmarked(template: str) -> str:
+    """The same words, with no demands declared."""
+    return re.sub(r"\{\+\w*\}", "", template)
+
+
+def declared_demands(template: str) -> set[str]:
+    """The demands that some reading of a template is marked with."""
+    return set(re.findall(r"\{\+(\w+)\}", template))
+
+
+def always_has(node: Node, names: Sequence[str]) -> bool:
     """Whether every reading of a parsed template has one of these slots."""
     if isinstance(node, Choice):
         return all(any(always_has(part, names) for part in option) for option in node.options)
@@ -146,6 +202,7 @@ class Phrasebook(Settings):
     frames: Wording  # round a clause, {task}
     joins: Wording  # between two clauses
     synonyms: dict[str, Template]  # for a colour or direction; the prop catalogue has the nouns
+    demands: dict[str, str]  # a regular expression for the usual phrases of each, for words that carry no marks
 
 
 @functools.cache
@@ -193,12 +250,12 @@ def angle_words(degrees: float) -> str:
     return f"({degrees:g} degrees|{degrees:g} degrees|{degrees:g}°{named})"
 
 
-def compose(stages: Sequence[tuple[Wording, Slots]], split: Split, seed: int) -> tuple[str, tuple[str, ...]]:
-    """The instruction for stages flown in order, and each stage's own words."""
+def compose(stages: Sequence[tuple[Wording, Slots]], split: Split, seed: int) -> tuple[str, tuple[Clause, ...]]:
+    """The instruction for stages flown in order, and each stage's own part of it."""
     rng = random.Random(seed)
 
-    def read(templates: Sequence[str], slots: Slots) -> str:
-        return fill(templates[int(rng.random() * len(templates))], slots, rng)
+    def read(templates: Sequence[str], slots: Slots) -> Clause:
+        return draw(templates[int(rng.random() * len(templates))], slots, rng)
 
     clauses = []
     for wording, slots in stages:
@@ -206,13 +263,14 @@ def compose(stages: Sequence[tuple[Wording, Slots]], split: Split, seed: int) ->
         if len(stages) > 1:
             templates = [template for template in templates if not _is_sentence(template)] or templates
         clauses.append(read(templates, slots))
-    text = clauses[0]
-    for clause in clauses[1:]:
-        text = _tidy(f"{text.rstrip('.')} {read(phrasebook().joins.of(split), {})} {clause[:1].lower()}{clause[1:]}")
+    text = clauses[0].words
+    for words, _ in clauses[1:]:
+        join = read(phrasebook().joins.of(split), {}).words
+        text = _tidy(f"{text.rstrip('.')} {join} {words[:1].lower()}{words[1:]}")
     if not _is_sentence(text):
-        text = read(phrasebook().frames.of(split), {"task": "\0"}).replace("\0", text)
+        text = read(phrasebook().frames.of(split), {"task": "\0"}).words.replace("\0", text)
     return text[:1].upper() + text[1:], tuple(clauses)
 
 
 def _is_sentence(template: str) -> bool:
-    return template.lstrip("(| ")[:1].isupper()
+    return unmarked(template).lstrip("(| ")[:1].isupper()

@@ -5,24 +5,26 @@ capture <= ready <= handoff <= expiry - reserve, where expiry is when the commit
 
 import numpy as np
 
+from flyproof.agents.executors.aims import Aims
 from flyproof.agents.executors.base import TIME_SLACK, Executor, Request, Setpoint
-from flyproof.agents.executors.feasibility import objection
-from flyproof.agents.executors.joining import MATCH_WEIGHTS, flown_progress, splice
+from flyproof.agents.executors.feasibility import objection, slowed
+from flyproof.agents.executors.joining import flown_progress, splice
 from flyproof.agents.plans import Stop
-from flyproof.agents.trajectory import Trajectory, anchor, state_of, track
+from flyproof.agents.trajectory import MATCH_WEIGHTS, Trajectory, anchor, state_of, track
 from flyproof.envs.observation import Odometry
 from flyproof.scenarios.scene import Floats
 from flyproof.scenarios.vehicle import Vehicle
 
 MARGIN = 0.1  # of the latency estimate, allowed for a slow answer
 RESERVE = 0.6  # s kept at the end of every reference for braking to a hover
+SHORTEST = 2 * RESERVE  # s to which a shorter proposal is stretched
 LEAD = 0.2  # s by which the vehicle lags its setpoint
 MAX_MISMATCH = 1.0  # m between the vehicle and the point where it would join
 PATIENCE = 2.0  # s past its handoff after which a request counts as lost
 
 
 class FastDreamer(Executor):
-    """Works for any agent whose plans last longer than the braking reserve."""
+    """Made for plans of seconds. One that is too short to brake in, or too fast for the vehicle, is flown slower."""
 
     def __init__(self, latency: float, vehicle: Vehicle) -> None:
         super().__init__(latency, vehicle)
@@ -30,6 +32,8 @@ class FastDreamer(Executor):
         self._handoffs: dict[Request, float] = {}  # as scheduled at launch
         self._early: tuple[Request, Trajectory] | None = None
         self._newest_capture = -np.inf
+        self._aims = Aims()
+        self._refused = False  # the last proposal was unsafe, so hovering is the policy's own doing
         self._flown: list[tuple[float, Floats]] = []
 
     def wants_plan(self, time: float, odometry: Odometry) -> bool:
@@ -55,7 +59,15 @@ class FastDreamer(Executor):
             request.status = "rejected: superseded"
             return
         proposal = anchor(request.plan, request.observation.odometry)
-        if fault := objection(proposal, request.observation, self.vehicle):
+        if near := self._aims.watch(proposal, request.capture):  # go there at a pace that a splice can follow
+            rest, drift = near
+            spare = SHORTEST - rest.times[0]
+            states = np.vstack([proposal.states[0], rest.states + drift * spare])
+            proposal = Trajectory(np.append(0.0, rest.times + spare), states)
+        proposal = slowed(proposal, self.vehicle, SHORTEST)
+        fault = objection(proposal, request.observation, self.vehicle)
+        self._refused = fault is not None
+        if fault:
             request.status = f"rejected: {fault}"
             return
         if self._early is not None:
@@ -69,8 +81,9 @@ class FastDreamer(Executor):
             self._hand_off(*self._early, time, state)
             self._early = None
         if self.reference is None:
-            return Setpoint(waiting=True)
-        return Setpoint(*track(self.reference, time, odometry, LEAD), waiting=time >= self.reference.end)
+            return Setpoint(waiting=not self._refused)
+        waiting = time >= self.reference.end and not self._refused
+        return Setpoint(*track(self.reference, time, odometry, LEAD), waiting=waiting)
 
     def _hand_off(self, request: Request, proposal: Trajectory, time: float, state: Floats) -> None:
         """Join where the vehicle really is, so an early proposal is checked again and a late one planned afresh."""

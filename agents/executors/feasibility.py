@@ -9,26 +9,48 @@ from flyproof.scenarios.vehicle import Vehicle
 
 WINDOW = 0.4  # s over which speed and acceleration are measured, so that jitter between poses is not counted
 MAX_ACCELERATION = 6.0  # m/s^2
+COMFORTABLE = 0.5  # of the vehicle's top speeds, at which even a reversal is not too abrupt
 LANDING_SINK = 0.7  # m/s
 LANDING_DRIFT = 0.6  # m/s
 LEVEL_NORMAL = 0.9  # the least vertical component of a landing surface's normal
 
 
-def objection(proposal: Trajectory, observation: Observation, vehicle: Vehicle) -> str | None:
-    """Why the proposal must not be flown, or None. Clearance is checked when the observation has a depth image."""
-    times = np.arange(0.0, proposal.end + 2 * WINDOW, WINDOW / 4)
-    positions = proposal.at(times)[:, :3]
-    velocities = (positions[4:] - positions[:-4]) / WINDOW
+def slowed(proposal: Trajectory, vehicle: Vehicle, least: float) -> Trajectory:
+    """The same path, on a clock on which the vehicle can fly it and which runs for at least `least` seconds."""
+    if _too_quick(proposal, vehicle):
+        steps = np.diff(proposal.states, axis=0)
+        needed = np.maximum(
+            np.hypot(steps[:, 0], steps[:, 1]) / vehicle.max_speed, np.abs(steps[:, Z]) / vehicle.max_climb
+        )
+        seconds = np.maximum(np.diff(proposal.times), needed / COMFORTABLE)
+        proposal = Trajectory(np.append(0.0, np.cumsum(seconds)), proposal.states)
+    return Trajectory(proposal.times * max(1.0, least / proposal.end), proposal.states)
+
+
+def _sampled(proposal: Trajectory) -> tuple[Floats, Floats]:
+    positions = proposal.at(np.arange(0.0, proposal.end + 2 * WINDOW, WINDOW / 4))[:, :3]
+    return positions, (positions[4:] - positions[:-4]) / WINDOW
+
+
+def _too_quick(proposal: Trajectory, vehicle: Vehicle) -> str | None:
+    velocities = _sampled(proposal)[1]
     if np.linalg.norm(velocities[:, :2], axis=1).max() > vehicle.max_speed * 1.01:
         return "too fast"
     if np.abs(velocities[:, Z]).max() > vehicle.max_climb * 1.01:
         return "too steep"
     if np.linalg.norm(velocities[4:] - velocities[:-4], axis=1).max() / WINDOW > MAX_ACCELERATION:
         return "too abrupt"
+    return None
+
+
+def objection(proposal: Trajectory, observation: Observation, vehicle: Vehicle) -> str | None:
+    """Why the proposal must not be flown, or None. Clearance is checked when the observation has a depth image."""
+    if fault := _too_quick(proposal, vehicle):
+        return fault
     if observation.depth is None:
         return None
     points, level = _surfaces(observation, vehicle)
-    for position, velocity in zip(positions, velocities, strict=False):
+    for position, velocity in zip(*_sampled(proposal), strict=False):
         offsets = points - position
         touched = (np.hypot(offsets[:, 0], offsets[:, 1]) < vehicle.radius) & (np.abs(offsets[:, Z]) < vehicle.height)
         if touched.any():

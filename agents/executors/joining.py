@@ -3,11 +3,10 @@
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
-from flyproof.agents.trajectory import Trajectory
+from flyproof.agents.trajectory import MATCH_WEIGHTS, Trajectory
 from flyproof.scenarios.reference import PERIOD
 from flyproof.scenarios.scene import Floats
 
-MATCH_WEIGHTS = np.array([1.0, 1.0, 1.0, 0.7, 0.0])  # a radian of heading counts as 0.7 m, so turns on the spot match
 MATCH_STEP = 0.02  # s of the proposal's clock
 BLEND = 1.2  # s over which the difference at the handoff fades
 

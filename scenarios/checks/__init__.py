@@ -4,7 +4,7 @@ from flyproof.scenarios.checks.conditions import Cause, Condition, Series, Verdi
 from flyproof.scenarios.checks.drawing import Outline
 from flyproof.scenarios.checks.judging import judge, margins, outlines
 
-CHECKS_VERSION = 1
+CHECKS_VERSION = 2
 """Goes up whenever some flight could get another verdict, so that runs judged differently are never compared."""
 
 __all__ = [

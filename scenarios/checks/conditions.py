@@ -1,6 +1,7 @@
 """What a check gives back, and the few ways of comparing a value with its limit."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from flyproof.scenarios.flight import Floats
 
@@ -57,16 +58,30 @@ class Series:
     stage: int | None = None
 
 
+class Reading(NamedTuple):
+    """A condition with its curve. At the condition's time the curve has the condition's margin."""
+
+    condition: Condition
+    series: Series | None = None
+    lasting: bool = False  # once it has failed, no more flying can mend it
+
+
 @dataclass(frozen=True, eq=False)
 class Finding:
     """One stage, judged. Moments are indices into the path, and times count from its first sample."""
 
-    conditions: tuple[Condition, ...]
+    readings: tuple[Reading, ...]
     completed: int | None
-    series: tuple[Series, ...] = ()
+    aids: tuple[Series, ...] = ()  # curves that help to read a flight, and belong to no condition
     blame: str | None = None  # the condition that best explains a failure, if it failed; otherwise the first that did
-    started: int | None = None  # where the deed itself began, if later than the stage
+    started: int | None = None  # where the deed itself began, if the vehicle first had to fly to it
+    ended: int | None = None  # where it was left, if later than its completion
     misfit: float = 0.0  # how badly the deed is centred on this object: decides between two that both fit it
+    unjudged: tuple[str, ...] = ()  # conditions that fail only because the log is too sparse to show them
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(reading.condition for reading in self.readings)
 
     @property
     def passed(self) -> bool:
@@ -106,7 +121,7 @@ def strictly(condition: Condition) -> Condition:
     return condition if condition.margin else replace(condition, passed=False, margin=-2 * SLACK)
 
 
-def tightest(*parts: Condition) -> Condition:
+def tightest(*parts: Reading) -> Reading:
     """Of the parts of one condition, the first that failed, or else the one with least to spare."""
-    failed = [part for part in parts if not part.passed]
-    return failed[0] if failed else min(parts, key=lambda part: part.margin)
+    failed = [part for part in parts if not part.condition.passed]
+    return failed[0] if failed else min(parts, key=lambda part: part.condition.margin)

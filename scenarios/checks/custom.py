@@ -14,7 +14,7 @@ from pathlib import Path as Folder
 
 import numpy as np
 
-from flyproof.scenarios.checks.conditions import SLACK, Condition, Finding, holds
+from flyproof.scenarios.checks.conditions import SLACK, Condition, Finding, Reading, holds
 from flyproof.scenarios.checks.drawing import Outline
 from flyproof.scenarios.checks.path import Path
 from flyproof.scenarios.errors import InputError
@@ -48,7 +48,7 @@ def load(name: str) -> Callable[..., object]:
 def judge(stage: Custom, path: Path, begin: int, last: bool) -> Finding:
     function = load(stage.use)
     if begin == path.end:  # spares the user's code a flight of one sample
-        return Finding((holds("flown", False, path.time[-1], "nothing was flown in this stage"),), None)
+        return Finding((Reading(holds("flown", False, path.time[-1], "nothing was flown in this stage")),), None)
     flight = path.flight.part(int(np.searchsorted(path.logged, begin)), None)
     flight, settings = copy.deepcopy((flight, stage.settings))  # it may shift them in place, and more is yet to judge
     try:
@@ -60,10 +60,11 @@ def judge(stage: Custom, path: Path, begin: int, last: bool) -> Finding:
     if not np.isfinite([(one.value, one.limit, one.margin, one.time) for one in result]).all():
         raise InputError(f"the check {stage.use} returned a condition that is not finite")
     conditions = tuple(replace(one, time=one.time - float(path.flight.time[0])) for one in result)
+    readings = tuple(map(Reading, conditions))
     if not all(one.passed for one in conditions):
-        return Finding(conditions, None)
+        return Finding(readings, None)
     decided = np.searchsorted(path.time, max(one.time for one in conditions) - SLACK)
-    return Finding(conditions, int(np.clip(decided, begin, path.end)))
+    return Finding(readings, int(np.clip(decided, begin, path.end)))
 
 
 def outlines(stage: Custom, path: Path, begin: int, last: bool) -> list[Outline]:

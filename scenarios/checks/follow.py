@@ -4,19 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flyproof.scenarios.checks.conditions import SLACK, Finding, Series, at_least, at_most
+from flyproof.scenarios.checks.conditions import SLACK, Finding, Reading
 from flyproof.scenarios.checks.drawing import Outline, line, spot
-from flyproof.scenarios.checks.path import Mask, Path, decided, first, held_for, inside
+from flyproof.scenarios.checks.gauges import Gauge, measured
+from flyproof.scenarios.checks.path import Mask, Path, first, held_for, inside
 from flyproof.scenarios.flight import Floats
 from flyproof.scenarios.task import Follow
 
 LATE = 0.1  # s by which a flight may fall short of the duration: one command period
+WALKING = 0.1  # m in a second, below which a target has no front or back
+LOOKING_AWAY = 1.0  # m that facing 90 degrees or more from a target adds to its distance, when two are compared
 
 
 @dataclass(frozen=True, eq=False)
 class Pursuit:
     """The judged part of a follow stage: from the end of `catch_up` to the end of `duration`."""
 
+    window: slice
     time: Floats
     distance: Floats
     in_range: Mask
@@ -31,11 +35,13 @@ class Pursuit:
         in_range = inside(distance, stage.distance) >= -SLACK
         if stage.height is not None:
             in_range &= inside(path.z, stage.height) >= -SLACK
-        if path.flight.target_in_view is None:
+        if path.flight.target_in_view is not None:
+            in_view = path.flight.target_in_view[path.sample].astype(bool)
+        elif stage.in_view or path.yaw is not None:
             in_view = path.off_heading(target, "follow") <= stage.facing_deg + SLACK
         else:
-            in_view = path.flight.target_in_view[path.sample].astype(bool)
-        return cls(path.time[window], distance[window], in_range[window], in_view[window])
+            in_view = np.zeros(len(distance), dtype=bool)
+        return cls(window, path.time[window], distance[window], in_range[window], in_view[window])
 
     def share(self, mask: Mask) -> float:
         """Of the time, not of the samples."""
@@ -45,29 +51,36 @@ class Pursuit:
 
 def judge(stage: Follow, path: Path, begin: int, last: bool) -> Finding:
     pursuit = Pursuit.of(stage, path, begin)
-    time, end = pursuit.time, pursuit.time[-1]
+    time, end, target = pursuit.time, pursuit.time[-1], path.along_track(stage.track)
     flown = path.time[-1] - path.time[begin]
-    reason = f"flew for {flown:.1f} s, needed {stage.duration:.1f} s"
-    duration = at_least("duration", flown, stage.duration - LATE, "s", end, reason)
-    conditions = [duration]
-    for name, mask, needed, how in (
-        ("in_range", pursuit.in_range, stage.in_range, f"within {stage.distance[0]:g} to {stage.distance[1]:g} m"),
-        ("in_view", pursuit.in_view, stage.in_view, "in view"),
-    ):
-        share = pursuit.share(mask)
-        reason = f"had it {how} {share:.0%} of the time, needed {needed:.0%}"
-        conditions.append(at_least(name, 100 * share, 100 * needed, "%", end, reason))
-    lost = held_for(~(pursuit.in_range & pursuit.in_view), time)
-    reason = f"lost it for {lost.max():.1f} s on end, allowed {stage.max_lost:.1f} s"
-    conditions.append(at_most("lost", lost.max(), stage.max_lost, "s", decided(stage.max_lost - lost, time), reason))
-    reason = f"had lost it for the last {lost[-1]:.1f} s, allowed {stage.max_lost_at_end:.1f} s"
-    conditions.append(at_most("end", lost[-1], stage.max_lost_at_end, "s", end, reason))
-    series = (
-        Series("in_range", "m", time, inside(pursuit.distance, stage.distance)),
-        Series("lost", "s", time, stage.max_lost - lost),
+    duration = measured("duration", "s", "flew for {}", end, flown, low=stage.duration - LATE)
+    low, high = stage.distance
+    shares = [("in_range", pursuit.share(pursuit.in_range), stage.in_range, f"had it within {low:g} to {high:g} m")]
+    kept = pursuit.in_range
+    if stage.in_view:
+        shares.append(("in_view", pursuit.share(pursuit.in_view), stage.in_view, "had it in view"))
+        kept = kept & pursuit.in_view
+    if stage.behind:
+        stride = (path.shifted(target, 0.5) - path.shifted(target, -0.5))[pursuit.window]
+        walking = np.abs(stride) >= WALKING
+        behind = ((path.xy - target)[pursuit.window] * np.conj(stride)).real < 0
+        share = pursuit.share(behind & walking) / pursuit.share(walking) if pursuit.share(walking) else 1.0
+        shares.append(("behind", share, stage.behind, "was behind it"))
+    readings = [Reading(duration)]
+    for name, share, needed, how in shares:
+        readings.append(Reading(measured(name, "%", f"{how} {{}} of the time", end, 100 * share, low=100 * needed)))
+    lost = held_for(~kept, time)
+    readings.append(Gauge("lost", "s", "lost it for {} on end", time, lost, high=stage.max_lost).throughout())
+    readings.append(
+        Reading(measured("end", "s", "had lost it for the last {}", end, lost[-1], high=stage.max_lost_at_end))
     )
+
+    misfit = pursuit.distance
+    if path.yaw is not None:
+        misfit = misfit + LOOKING_AWAY * np.minimum(path.off_heading(target, "follow")[pursuit.window] / 90, 1.0)
     completed = first(path.time >= end) if duration.passed else None
-    return Finding(tuple(conditions), completed, series, misfit=float(pursuit.distance.mean()))
+    aid = Gauge("distance", "m", "", time, pursuit.distance, low, high).series
+    return Finding(tuple(readings), completed, (aid,), misfit=float(misfit.mean()))
 
 
 def outlines(stage: Follow, path: Path, begin: int, last: bool) -> list[Outline]:

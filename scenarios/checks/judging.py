@@ -6,7 +6,8 @@ from itertools import takewhile
 import numpy as np
 
 from flyproof.scenarios.checks import custom
-from flyproof.scenarios.checks.conditions import DIGITS, Cause, Condition, Series, Verdict, holds
+from flyproof.scenarios.checks.braking import lacks_braking, with_braking
+from flyproof.scenarios.checks.conditions import DIGITS, Cause, Condition, Reading, Series, Verdict, holds
 from flyproof.scenarios.checks.drawing import Outline
 from flyproof.scenarios.checks.look_alikes import done_on
 from flyproof.scenarios.checks.path import Path
@@ -21,7 +22,7 @@ FAULTS = {"gap": "gap in the log", "agent": "agent error", "plans": "invalid pla
 def judge(flight: Flight, task: Task) -> Verdict:
     """Raises `InputError` if a stage needs a column that the flight lacks."""
     flight, gap = before_any_gap(flight)
-    path = Path.of(flight)
+    path = Path.of(with_braking(flight))
     stages = judge_stages(task.stages, path)
     conditions = [
         replace(condition, stage=index, check=judged.stage.check)
@@ -35,7 +36,13 @@ def judge(flight: Flight, task: Task) -> Verdict:
     elif task.look_alikes:
         right = holds("look_alike", True, path.time[-1], "left the look-alikes alone")
         conditions.append(replace(right, check="look-alike"))
-    general, unjudged = judge_rules(path, task.rules)
+    rules, unjudged = judge_rules(path, task.rules, stages)
+    general = [reading.condition for reading in rules]
+    for judged in stages:
+        unshown = [one for one in judged.finding.conditions if one.name in judged.finding.unjudged]
+        unjudged += [f"{judged.stage.check}: {one.name}: {one.reason}" for one in unshown]
+    if lacks_braking(flight):
+        unjudged.append("braking: the flight ends at Stop, so where it came to rest is an estimate")
     if flight.contact is None and any(stage.check == "land" for stage in task.stages):
         unjudged.append("contact: the flight has no contact column, so a very low hover counts as a landing")
     general += [] if gap is None else [gap]
@@ -43,7 +50,7 @@ def judge(flight: Flight, task: Task) -> Verdict:
     cause = _cause(stages, general, mistaken, collision(path, task.rules))
 
     def clock(time: float) -> float:
-        return round(float(flight.time[0] + time), DIGITS)
+        return round(float(min(flight.time[0] + time, flight.time[-1])), DIGITS)
 
     moments = [judged.finding.completed for judged in stages]
     return Verdict(
@@ -79,15 +86,36 @@ def _cause(
         return Cause("collision", failed["collision"].reason, *hit)
     if "people" in failed:
         return Cause("too near a person", failed["people"].reason, failed["people"].time)
-    for judged in stages:
-        unmet = [condition for condition in judged.finding.conditions if not condition.passed]
-        only_restless = judged.last and "time_limit" in failed and [one.name for one in unmet] == ["stopped"]
-        if unmet and not only_restless:
-            blamed = next((one for one in unmet if one.name == judged.finding.blame), unmet[0])
-            return Cause(f"{judged.stage.check}: {blamed.name}", blamed.reason, blamed.time, judged.stage.name or "")
-    if "time_limit" in failed:
-        return Cause("never stopped", "did the task but never stopped", failed["time_limit"].time)
+    unmet = [
+        (judged, reading) for judged in stages for reading in judged.finding.readings if not reading.condition.passed
+    ]
+    shown = [(judged, one) for judged, one in unmet if one.condition.name not in judged.finding.unjudged]
+    late = failed.get("time_limit")
+    # More time could have mended what is merely not done yet, but not what was done wrong.
+    wrong = [(judged, one) for judged, one in shown if one.lasting] if late else shown
+    if wrong:
+        judged, blamed = _blamed(wrong)
+        return Cause(f"{judged.stage.check}: {blamed.name}", blamed.reason, blamed.time, judged.stage.name or "")
+    if "detour" in failed:
+        return Cause("did something else", failed["detour"].reason, failed["detour"].time)
+    if late and (
+        undone := [(judged, one) for judged, one in shown if not judged.last or one.condition.name != "stopped"]
+    ):
+        judged, blamed = _blamed(undone)
+        return Cause("out of time", f"{late.reason}; {blamed.reason}", late.time, judged.stage.name or "")
+    if late:
+        return Cause("never stopped", f"did the task but {late.reason}", late.time)
+    if unmet:
+        judged, blamed = _blamed(unmet)
+        return Cause("not judged", blamed.reason, blamed.time, judged.stage.name or "")
     return None
+
+
+def _blamed(unmet: list[tuple[Judged, Reading]]) -> tuple[Judged, Condition]:
+    """The first stage that failed, with the condition that best explains it."""
+    stage = unmet[0][0]
+    own = [reading.condition for judged, reading in unmet if judged is stage]
+    return stage, next((one for one in own if one.name == stage.finding.blame), own[0])
 
 
 def _drawable(task: Task, path: Path) -> list[Judged]:
@@ -97,19 +125,19 @@ def _drawable(task: Task, path: Path) -> list[Judged]:
 
 
 def margins(flight: Flight, task: Task) -> list[Series]:
-    """Each condition's margin at the flight's samples, while its stage was being judged."""
-    path = Path.of(before_any_gap(flight)[0])
-    sampled = path.time[path.logged]
-    found = []
-    for index, judged in enumerate(_drawable(task, path)):
-        for series in judged.finding.series:
-            ends = series.time[[0, -1]]
-            time = np.union1d(sampled[(sampled > ends[0]) & (sampled < ends[1])], ends)
+    """Each condition's margin while its stage was being judged, at the flight's samples and when it was decided."""
+    path = Path.of(with_braking(before_any_gap(flight)[0]))
+    stages = _drawable(task, path)
+    rules = judge_rules(path, task.rules, stages)[0] if len(stages) == len(task.stages) else []
+    groups = [(index, judged.finding.readings, judged.finding.aids) for index, judged in enumerate(stages)]
+    sampled, found = path.time[path.logged], []
+    for index, readings, aids in (*groups, (None, rules, ())):
+        decided = [reading.condition.time for reading in readings]
+        for series in (*(reading.series for reading in readings if reading.series), *aids):
+            ends, wanted = series.time[[0, -1]], np.union1d(sampled, decided)
+            time = np.union1d(wanted[(wanted > ends[0]) & (wanted < ends[1])], ends)
             margin = np.interp(time, series.time, series.margin)
             found.append(Series(series.name, series.unit, flight.time[0] + time, margin, index))
-    people = flight.person_distance
-    if task.rules is not None and people is not None and np.isfinite(people).all():
-        found.append(Series("people", "m", flight.time, people - task.rules.person_distance))
     return found
 
 

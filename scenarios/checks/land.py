@@ -1,70 +1,111 @@
 """land: judged on the logged samples, since contact is known only there."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from flyproof.scenarios.checks.conditions import SLACK, Condition, Finding, Series, at_least, at_most, holds, tightest
+from flyproof.scenarios.checks.conditions import SLACK, Finding, Reading, tightest
 from flyproof.scenarios.checks.drawing import Outline, arc
-from flyproof.scenarios.checks.path import Mask, Path, decided, first, held_for, point
+from flyproof.scenarios.checks.gauges import Gauge, fact, measured
+from flyproof.scenarios.checks.path import SPARSE, Mask, Path, first, held_for, latest, point
 from flyproof.scenarios.task import Land
+
+SIGMAS = 3.5  # standard errors by which a noisy log must be beyond a limit to fail it
+PRECISION = 0.06  # m/s: the standard error of speed at which a window of a noisy log is long enough
+LONGEST_WINDOW = 1.5  # s
+ROCKING = 0.02  # m that a landed vehicle may rise without having left the surface
 
 
 class Descent:
     """A flight's samples, measured from one surface."""
 
     def __init__(self, stage: Land, path: Path) -> None:
-        self.stage = stage
+        self.stage, self.path = stage, path
         self.time = path.time[path.logged]
         self.xy = path.xy[path.logged]
         self.off_center = np.abs(self.xy - point(stage.center))
         self.above = path.z[path.logged] - stage.center[2]
-        over = self.off_center <= stage.radius + SLACK
-        self.on_surface: Mask = over & (np.abs(self.above) <= stage.contact_height + SLACK)
-        self.sensed = path.flight.contact is not None
-        self.contact: Mask = self.on_surface if path.flight.contact is None else path.flight.contact.astype(bool)
+        self.leeway = SIGMAS * path.blur
+        self.on_surface = self._within(SLACK)
+        sensed = path.flight.contact
+        touching = self.on_surface if sensed is None else sensed.astype(bool)
+        # Contact, once made, lasts until the vehicle is clearly off again.
+        made = latest(touching)
+        near = self._within(self.leeway) if sensed is None else self.above - self.above[made] <= ROCKING
+        self.contact: Mask = touching[made] & (made >= latest(~(touching | near)))
         self.rested = held_for(self.contact, self.time)
         aloft = held_for(~self.contact, self.time)[:-1] + np.diff(self.time)
         arrives = self.contact[1:] & ~self.contact[:-1] & (aloft >= stage.airborne - SLACK)
         self.touchdowns: Mask = np.concatenate([[False], arrives])
 
-    def position(self, touchdown: int) -> Condition:
-        stage, when = self.stage, self.time[touchdown]
-        off, above = self.off_center[touchdown], self.above[touchdown]
-        reason = f"touched down {off:.2f} m from the centre, allowed {stage.radius:.2f} m"
-        across = at_most("position", off, stage.radius, "m", when, reason)
-        reason = f"touched down {abs(above):.2f} m {'above' if above > 0 else 'below'} the surface"
-        level = at_most("position", abs(above), stage.contact_height, "m", when, reason)
-        if across.passed and not level.passed:
+    def _within(self, leeway: float) -> Mask:
+        stage = self.stage
+        return (self.off_center <= stage.radius + leeway) & (np.abs(self.above) <= stage.contact_height + leeway)
+
+    def gauges(self, window: slice) -> tuple[Gauge, Gauge]:
+        """From the surface's centre, and from its level."""
+        stage, time = self.stage, self.time[window]
+        off, level = self.off_center[window], np.abs(self.above[window])
+        return (
+            Gauge("position", "m", "touched down {} from the centre", time, off, high=stage.radius),
+            Gauge(
+                "position", "m", "touched down {} off its level", time, level, high=stage.contact_height + self.leeway
+            ),
+        )
+
+    def position(self, window: slice, touchdown: int) -> Reading:
+        across, level = (gauge.at(touchdown - window.start, lasting=True) for gauge in self.gauges(window))
+        if across.condition.passed and not level.condition.passed:
             return level
-        if not self.sensed and self.above[touchdown - 1] <= stage.contact_height:
-            return holds("position", False, when, "came onto the surface from the side or below, not from above")
+        if self.path.flight.contact is None and self.above[touchdown - 1] <= self.stage.contact_height:
+            reason = "came onto the surface from the side or below, not from above"
+            return fact("position", False, self.time[touchdown], reason, lasting=True)
         return across
 
-    def speed(self, touchdown: int) -> Condition:
+    def speed(self, touchdown: int) -> Reading:
+        stage, when, noise = self.stage, self.time[touchdown], self.path.noise
+        down, across = self._noisy_speeds(touchdown) if noise else self._speeds(touchdown)
+        beyond = " after allowing for the log's noise" if noise else ""
+        parts = (
+            measured("speed", "m/s", f"landed at {{}} {way}{beyond}", when, speed, high=limit)
+            for speed, limit, way in ((down, stage.max_descent, "down"), (across, stage.max_across, "across"))
+        )
+        return tightest(*(Reading(part, lasting=True) for part in parts))
+
+    def _speeds(self, touchdown: int) -> tuple[float, float]:
         """The windows before and after the last sample in the air: a sudden stop cannot hide the speed of impact."""
-        stage, when = self.stage, self.time[touchdown]
-        edges = np.clip(self.time[touchdown - 1] + stage.speed_window * np.array([-1, 0, 1]), 0, self.time[-1])
+        edges = np.clip(self.time[touchdown - 1] + self.stage.speed_window * np.array([-1, 0, 1]), 0, self.time[-1])
         seconds = np.maximum(np.diff(edges), SLACK)
         down = (-np.diff(np.interp(edges, self.time, self.above)) / seconds).max()
-        across = (np.abs(np.diff(np.interp(edges, self.time, self.xy))) / seconds).max()
-        return tightest(
-            *(
-                at_most("speed", speed, limit, "m/s", when, f"landed at {speed:.2f} m/s {way}, allowed {limit:.2f} m/s")
-                for speed, limit, way in ((down, stage.max_descent, "down"), (across, stage.max_across, "across"))
-            )
-        )
+        return down, (np.abs(np.diff(np.interp(edges, self.time, self.xy))) / seconds).max()
 
-    def rest(self, touchdown: int, final: int) -> Condition:
+    def _noisy_speeds(self, touchdown: int) -> tuple[float, float]:
+        """The speeds that the logged samples prove. Short windows show a drop, and long ones a steady descent."""
+        down, across = 0.0, 0.0
+        # Smoothing dates a hard touchdown late, so windows also end a little before it.
+        for end in self.time[touchdown] - np.array([0.0, 0.1, 0.2]):
+            for seconds in np.arange(self.stage.speed_window, LONGEST_WINDOW, 0.1):
+                rows = slice(*np.searchsorted(self.time, [end - seconds - SLACK, end + SLACK]))
+                if rows.stop - rows.start < 2:
+                    continue
+                offsets = self.time[rows] - self.time[rows].mean()
+                spread = max(float(offsets @ offsets), SLACK)
+                vx, vy, vz = offsets @ self.path.flight.position[rows] / spread
+                error = self.path.noise / np.sqrt(spread)
+                down, across = max(down, -vz - SIGMAS * error), max(across, np.hypot(vx, vy) - (SIGMAS + 0.5) * error)
+                if error <= PRECISION:
+                    break
+        return down, across
+
+    def rest(self, touchdown: int, final: int) -> Reading:
         stage, after = self.stage, slice(touchdown, final + 1)
         time, off, rise = self.time[after], self.off_center[after], self.above[after] - self.above[touchdown]
-        slid = f"was {off.max():.2f} m from the centre after touchdown, allowed {stage.radius:.2f} m"
-        rose = f"rose {rise.max():.2f} m after touchdown, allowed {stage.max_bounce:.2f} m"
-        stayed = f"ended with {self.rested[final]:.1f} s in contact, needed {stage.rest:.1f} s"
         moves = (
-            at_most("rest", rise.max(), stage.max_bounce, "m", decided(stage.max_bounce - rise, time), rose),
-            at_most("rest", off.max(), stage.radius, "m", decided(stage.radius - off, time), slid),
+            Gauge("rest", "m", "rose {} after touchdown", time, rise, high=stage.max_bounce + self.leeway).throughout(),
+            Gauge("rest", "m", "slid to {} from the centre", time, off, high=stage.radius + self.leeway).throughout(),
         )
-        contact = at_least("rest", self.rested[final], stage.rest, "s", time[-1], stayed)
-        return contact if all(part.passed for part in moves) else tightest(*moves)
+        contact = Gauge("rest", "s", "ended with {} in contact", time, self.rested[after], low=stage.rest).at(-1)
+        return contact if all(part.condition.passed for part in moves) else tightest(*moves)
 
 
 def judge(stage: Land, path: Path, begin: int, last: bool) -> Finding:
@@ -74,17 +115,26 @@ def judge(stage: Land, path: Path, begin: int, last: bool) -> Finding:
     settled = None if touchdown is None else first(descent.rested >= stage.rest - SLACK, touchdown)
     final = len(descent.time) - 1 if last or settled is None else settled
     window = slice(start, final + 1)
-    series = (
-        Series("position", "m", descent.time[window], stage.radius - descent.off_center[window]),
-        Series("height", "m", descent.time[window], stage.contact_height - np.abs(descent.above[window])),
-    )
+    across, level = descent.gauges(window)
+    height = replace(level.series, name="height")
     if touchdown is None:
         off, above = descent.off_center[-1], descent.above[-1]
         reason = f"never touched down; ended {off:.2f} m from the centre and {above:.2f} m above the surface"
-        missing = tuple(holds(name, False, path.time[-1], reason) for name in ("position", "speed", "rest"))
-        return Finding(missing, None, series, "rest" if descent.on_surface[-1] else "position")
-    conditions = descent.position(touchdown), descent.speed(touchdown), descent.rest(touchdown, final)
-    return Finding(conditions, None if settled is None else int(path.logged[settled]), series)
+        missing = tuple(fact(name, False, path.time[-1], reason) for name in ("position", "speed", "rest"))
+        aids = replace(across.series, name="over it"), height
+        return Finding(missing, None, aids, "rest" if descent.on_surface[-1] else "position")
+    speed, step = descent.speed(touchdown), descent.time[touchdown] - descent.time[touchdown - 1]
+    sparse = speed.condition.passed and step > SPARSE + SLACK  # a mean over so long can hide any drop
+    if sparse:
+        speed = fact("speed", False, descent.time[touchdown], f"samples {step:.1f} s apart cannot show a touchdown")
+    return Finding(
+        (descent.position(window, touchdown), speed, descent.rest(touchdown, final)),
+        None if settled is None else int(path.logged[settled]),
+        (height,),
+        started=int(path.logged[touchdown]),
+        ended=int(path.logged[final]),
+        unjudged=("speed",) if sparse else (),
+    )
 
 
 def outlines(stage: Land, path: Path, begin: int, last: bool) -> list[Outline]:

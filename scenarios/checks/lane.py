@@ -4,9 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from flyproof.scenarios.checks.conditions import SLACK, Finding, Series, at_most, holds
+from flyproof.scenarios.checks.conditions import SLACK, Finding
 from flyproof.scenarios.checks.drawing import Outline, arc, line
-from flyproof.scenarios.checks.path import Path, decided, distance_to_line, first, height_kept, latest, point
+from flyproof.scenarios.checks.gauges import Gauge, fact
+from flyproof.scenarios.checks.path import Path, distance_to_line, first, latest, point
 from flyproof.scenarios.task import Lane
 
 CLEAR = 0.5  # m beyond the entry circle, past which the vehicle has set out; skirting the circle's edge is not that
@@ -22,36 +23,34 @@ def judge(stage: Lane, path: Path, begin: int, last: bool) -> Finding:
     # Coming near every corner in turn tells a loop flown from one skipped or flown backwards.
     near = max(2 * stage.half_width, stage.entry, stage.finish) + SLACK
     astray, reached = np.full(len(xy), np.inf), entered
-    for start, end in pairwise(points):
-        np.minimum(astray, distance_to_line(xy, start, end), out=astray)
-        reached = None if reached is None else first(np.abs(xy - start) <= near, reached)
+    for corner, following in pairwise(points):
+        np.minimum(astray, distance_to_line(xy, corner, following), out=astray)
+        reached = None if reached is None else first(np.abs(xy - corner) <= near, reached)
     finished = None if reached is None else first(from_end <= stage.finish + SLACK, reached)
     completed = None if finished is None else begin + finished
     final = path.stage_end(completed, last) - begin
 
-    nearest = from_start[: final + 1].min()
-    reason = f"came within {nearest:.2f} m of its start, needed {stage.entry:.2f} m"
-    conditions = [at_most("start", nearest, stage.entry, "m", time[final if entered is None else entered], reason)]
-    series = [Series("end", "m", time[: final + 1], stage.finish - from_end[: final + 1])]
+    window = slice(final + 1)
+    start = Gauge("start", "m", "came within {} of its start", time[window], from_start[window], high=stage.entry)
+    readings = [start.ever()]
     if entered is not None:
         until = final if finished is None else finished
         clear = first(from_start[: until + 1] > stage.entry + CLEAR, entered)
-        on_line = slice(int(latest(at_start)[until if clear is None else clear]) + 1, until + 1)
-        spare = stage.half_width - astray[on_line]
-        if len(spare):
-            worst = astray[on_line].max()
-            reason = f"strayed {worst:.2f} m from the line, allowed {stage.half_width:.2f} m"
-            conditions.append(at_most("line", worst, stage.half_width, "m", decided(spare, time[on_line]), reason))
-            series.append(Series("line", "m", time[on_line], spare))
+        entered = int(latest(at_start)[until if clear is None else clear])
+        if entered < until:
+            on = slice(entered + 1, until + 1)
+            gauges = [Gauge("line", "m", "strayed {} from the line", time[on], astray[on], high=stage.half_width)]
             if stage.height is not None:
-                conditions.append(height_kept("height", path.z[begin:][on_line], time[on_line], stage.height))
+                gauges.append(
+                    Gauge("height", "m", "was at a height of {}", time[on], path.z[begin:][on], *stage.height)
+                )
+            readings += [gauge.throughout() for gauge in gauges]
     if finished is None and from_end[final] <= stage.finish + SLACK:
-        conditions.append(holds("end", False, time[final], "was at its end without having flown all of it"))
+        readings.append(fact("end", False, time[final], "was at its end without having flown all of it"))
     else:
-        reason = f"ended {from_end[final]:.2f} m from its end, allowed {stage.finish:.2f} m"
-        conditions.append(at_most("end", from_end[final], stage.finish, "m", time[final], reason))
-    misfit = float(astray[entered : final + 1].mean())
-    return Finding(tuple(conditions), completed, tuple(series), started=begin + (entered or 0), misfit=misfit)
+        end = Gauge("end", "m", "ended {} from its end", time[window], from_end[window], high=stage.finish)
+        readings.append(end.at(-1))
+    return Finding(tuple(readings), completed, started=None if entered is None else begin + entered)
 
 
 def outlines(stage: Lane, path: Path, begin: int, last: bool) -> list[Outline]:

@@ -1,70 +1,109 @@
 """Whether the task was also done on a look-alike.
 
 An honest flight comes near look-alikes all the time, so meeting a look-alike's stage is not enough: the deed must be
-one that the asked task does not explain.
+one that the asked task does not explain. Where a deed fits two objects, the same measure chooses between them whichever
+was asked for, so that no flight passes for both.
 """
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
-from flyproof.scenarios.checks import land, passing, reach
-from flyproof.scenarios.checks.conditions import Finding
-from flyproof.scenarios.checks.path import Path, first, held_for, point
+from flyproof.scenarios.checks import land, orbit, passing, reach
+from flyproof.scenarios.checks.path import Mask, Path, distance_to_line, first, held_for, point
 from flyproof.scenarios.checks.stages import CHECKS, Judged
-from flyproof.scenarios.flight import Ending
+from flyproof.scenarios.checks.traverse import Crossings
+from flyproof.scenarios.flight import Floats
 from flyproof.scenarios.task import Follow, Land, Lane, Orbit, Pass, Reach, Stage, Traverse
 
-STILL_SECONDS, STILL_METRES, STILL_DEG = 1.0, 0.15, 10.0
-DWELL_SECONDS = 2.0  # of stillness: a stop in mid-flight, as opposed to a pause or a look round
-FACING_DEG = 45.0
+STILL_SECONDS, STILL_DEG = 0.5, 10.0  # a stop in which it turns faster is a look round
+DWELL_SECONDS = 0.2  # for which it must go on holding so still
+FACING_DEG = 30.0
+LOOKING_AWAY = 0.45  # m that facing 90 degrees or more from an object adds to its distance, when two are compared
 SET_OUT = 0.5  # m from the start, short of which the vehicle has not gone to anything
-DETOUR = 1.0  # m off the direct way, beyond which going round a look-alike is not just avoiding it
+DETOUR = 1.0  # m off the direct way, beyond which going to or round a look-alike is not just passing it
+MOST_OF = 0.5  # of a line
+LINE_POINTS = 40
 
 
 def done_on(look_alike: Stage, stages: list[Judged], path: Path) -> int | None:
     """The moment at which the deed was done on `look_alike`, if it was."""
     asked = [judged for judged in stages if judged.stage.check == look_alike.check]
-    if isinstance(look_alike, Land):
-        descent = land.Descent(look_alike, path)
-        wrong = descent.touchdowns & descent.on_surface
-        for judged in asked:
-            assert isinstance(judged.stage, Land)
-            real = land.Descent(judged.stage, path)
-            wrong &= ~(real.on_surface & (real.off_center <= descent.off_center))
-        touchdown = first(wrong)
-        return None if touchdown is None else int(path.logged[touchdown])
-    if isinstance(look_alike, Reach) and look_alike.stop:
-        return _visited(look_alike, asked, path)
-    if isinstance(look_alike, Orbit | Traverse | Lane) or not asked:
-        return _done_apart(look_alike, asked, path)
-    if isinstance(look_alike, Follow):  # the logged view is of the real target
-        if path.yaw is None:
-            return None
-        path = replace(path, flight=replace(path.flight, target_in_view=None))
+    match look_alike:
+        case Land():
+            return _landed(look_alike, asked, path)
+        case Orbit():
+            return _circled(look_alike, asked, path)
+        case Traverse():
+            return _crossed(look_alike, asked, path)
+        case Lane():
+            return _followed(look_alike, asked, path)
+        case Reach() if look_alike.stop or look_alike.instead_of is not None:
+            rival = None if look_alike.instead_of is None else stages[look_alike.instead_of]
+            return _visited(look_alike, asked, rival, path)
+        case Follow():  # the logged view is of the real target
+            if path.yaw is None and look_alike.in_view:
+                return None
+            path = replace(path, flight=replace(path.flight, target_in_view=None))
+    if not asked:
+        return CHECKS[look_alike.check].judge(look_alike, path, 0, False).completed
     moments = (_done_instead(look_alike, judged, path) for judged in asked)
     return next((moment for moment in moments if moment is not None), None)
 
 
-def _done_apart(look_alike: Stage, asked: list[Judged], path: Path) -> int | None:
-    """For deeds that never happen by accident. One that fits both objects at once belongs to the better fit."""
-    begin = 0
-    while begin < path.end:
-        found = CHECKS[look_alike.check].judge(look_alike, path, begin, False)
-        if found.completed is None or found.completed == begin:
-            return None
-        explained = any(_same_deed(judged.finding, found) for judged in asked)
-        if not explained and (found.passed or not isinstance(look_alike, Lane)):
-            return found.completed
-        begin = found.completed
+def _landed(look_alike: Land, asked: list[Judged], path: Path) -> int | None:
+    descent = land.Descent(look_alike, path)
+    wrong = descent.touchdowns & descent.on_surface
+    for judged in asked:
+        assert isinstance(judged.stage, Land)
+        real = land.Descent(judged.stage, path)
+        wrong &= ~(real.on_surface & (real.off_center <= descent.off_center))
+    touchdown = first(wrong)
+    return None if touchdown is None else int(path.logged[touchdown])
+
+
+def _circled(look_alike: Orbit, asked: list[Judged], path: Path) -> int | None:
+    """A lap either way. One round both objects belongs to the one that it is better centred on."""
+    centers = [point(judged.stage.center) for judged in asked if isinstance(judged.stage, Orbit)]
+    either, begin = look_alike.model_copy(update={"direction": "either"}), 0
+    if (
+        np.ptp(orbit.total(orbit.turning(path.xy, point(either.center))))
+        < (either.degrees - either.shortfall_deg) * 0.8
+    ):
+        return None
+    while (lap := orbit.best_lap(either, path, begin)).completed is not None:
+        if all(abs(lap.center - point(either.center)) < abs(lap.center - center) for center in centers):
+            return lap.completed
+        begin = lap.completed
     return None
 
 
-def _same_deed(real: Finding, found: Finding) -> bool:
-    """The two were done at the same time, and the asked object fits at least as well."""
-    if real.started is None or real.completed is None or found.started is None or found.completed is None:
-        return False
-    return real.started < found.completed and found.started < real.completed and real.misfit <= found.misfit
+def _crossed(look_alike: Traverse, asked: list[Judged], path: Path) -> int | None:
+    """Through it either way, unless that was the very crossing of the asked opening."""
+    crossings = Crossings.of(look_alike, path, 0)
+    wrong = crossings.room > 0
+    for finding in (judged.finding for judged in asked):
+        if finding.started is not None and finding.completed is not None:
+            wrong &= (crossings.ends <= finding.started) | (crossings.starts >= finding.completed)
+    crossing = first(wrong)
+    return None if crossing is None else int(crossings.ends[crossing])
+
+
+def _followed(look_alike: Lane, asked: list[Judged], path: Path) -> int | None:
+    """Over most of its length, either way, leaving out what it shares with an asked line."""
+    corners = np.array([point(corner) for corner in look_alike.points])
+    along = orbit.total(np.abs(np.diff(corners)))
+    marks = np.interp(np.linspace(0, along[-1], LINE_POINTS), along, corners)
+    for stage in (judged.stage for judged in asked):
+        assert isinstance(stage, Lane)
+        for start, end in pairwise(map(point, stage.points)):
+            marks = marks[distance_to_line(marks, start, end) > stage.half_width + look_alike.half_width / 2]
+    moments = sorted(m for mark in marks if (m := first(np.abs(path.xy - mark) <= look_alike.half_width)) is not None)
+    most = int(MOST_OF * max(len(marks), LINE_POINTS / 2))
+    # Merely crossing a short line, or waiting at its mouth, is near much of it too.
+    spanned = len(moments) > most and abs(path.xy[moments[most]] - path.xy[moments[0]]) > look_alike.half_width
+    return moments[most] if spanned else None
 
 
 def _done_instead(look_alike: Stage, judged: Judged, path: Path) -> int | None:
@@ -74,7 +113,7 @@ def _done_instead(look_alike: Stage, judged: Judged, path: Path) -> int | None:
     found = CHECKS[look_alike.check].judge(look_alike, path, judged.begin, False)
     if found.completed is None or not found.passed or found.misfit >= judged.finding.misfit:
         return None
-    if not judged.finding.passed:
+    if not judged.finding.passed or isinstance(look_alike, Follow):
         return found.completed
     if isinstance(look_alike, Pass) and judged.finding.completed is not None:
         start, done = path.xy[judged.begin], path.xy[judged.finding.completed]
@@ -84,34 +123,48 @@ def _done_instead(look_alike: Stage, judged: Judged, path: Path) -> int | None:
     return None
 
 
-def _visited(look_alike: Reach, asked: list[Judged], path: Path) -> int | None:
-    """It flew to the look-alike, and either ended there or stayed a while facing it."""
-    bounds, center = reach.gauges(look_alike, path), reach.target(look_alike, path)
-    there = reach.in_region(bounds) & (np.abs(path.xy - path.xy[0]) >= SET_OUT)
-    askew = None if path.yaw is None else path.off_heading(center, "reach")
-    ends_in_a_stop = False
-    for judged in asked:
-        assert isinstance(judged.stage, Reach)
-        ends_in_a_stop |= judged.last and judged.stage.stop
-        real = reach.gauges(judged.stage, path)
-        # Where the regions overlap, it went to the look-alike only if both its place and its heading say so.
-        favours = (bounds[0].values < real[0].values) & (look_alike.track is None)
-        if askew is not None:
-            favours &= askew < path.off_heading(reach.target(judged.stage, path), "reach")
-        there &= favours | ~reach.in_region(real)
+class _Place:
+    """How the vehicle stands to the target of a reach, at every moment."""
 
-    still = there & (path.moved(-STILL_SECONDS) <= STILL_METRES)
-    if path.yaw is not None and askew is not None:
-        turned = np.degrees(np.abs(path.yaw - path.shifted(path.yaw, -STILL_SECONDS)))
-        still &= (turned <= STILL_DEG) & (askew <= FACING_DEG)
-    own_time = path.time
-    if path.flight.waiting is not None:
-        own_time = np.cumsum(np.diff(path.time, prepend=0.0) * ~path.flight.waiting[path.sample])
-    dwelt = first(held_for(still, own_time) >= DWELL_SECONDS - STILL_SECONDS)
-    if dwelt is not None:
-        return dwelt
-    ending = path.flight.ending
-    stopped = ending in reach.CHOSEN_ENDINGS or (
-        ending in (None, Ending.TIME_LIMIT) and reach.speed(look_alike, path)[-1] <= look_alike.stop_speed
-    )
-    return path.end if ends_in_a_stop and stopped and there[-1] else None
+    def __init__(self, stage: Reach, path: Path, begin: int) -> None:
+        bounds = reach.gauges(stage, path, begin)
+        self.center, self.within = reach.target(stage, path), reach.in_region(bounds)
+        self.depth: Floats = stage.radius - bounds[0].values
+        self.askew = None if path.yaw is None else path.off_heading(self.center, "reach")
+        self.fit = self.depth - (0.0 if self.askew is None else LOOKING_AWAY * np.minimum(self.askew / 90, 1.0))
+
+
+def _visited(look_alike: Reach, asked: list[Judged], rival: Judged | None, path: Path) -> int | None:
+    """It flew to the look-alike, and either ended there, stopped there on purpose, or went nearer than to the target."""
+    place = _Place(look_alike, path, 0)
+    there = place.within & (np.abs(path.xy - path.xy[0]) >= SET_OUT)
+    real = {one: _Place(one.stage, path, one.begin or 0) for one in asked if isinstance(one.stage, Reach)}
+    for other in real.values():  # somebody who walks up to a vehicle at its target has not been visited
+        there &= ~other.within | ((place.fit > other.fit) & (look_alike.track is None))
+    stopped = path.stopped(reach.speed(look_alike, path), look_alike.stop_speed)
+
+    moments = [first(held_for(there & stopped & _on_purpose(place, real, path), path.own_time) >= DWELL_SECONDS)]
+    if any(judged.last and judged.stage.stop for judged in asked) and stopped[-1] and there[-1]:
+        moments.append(path.end)
+    if rival is not None and not rival.last:
+        counts = stopped if rival.stage.stop else np.ones(len(stopped), dtype=bool)
+        own, other = (np.where(counts & one.within, one.depth, -np.inf) for one in (real[rival], place))
+        if other.max() > -np.inf and other.max() >= own.max():
+            moments.append(int(other.argmax()))
+    return min((moment for moment in moments if moment is not None), default=None)
+
+
+def _on_purpose(place: _Place, real: dict[Judged, _Place], path: Path) -> Mask:
+    """Where a stop would be for the look-alike's sake: facing it or out of its way, and not a pause or a search."""
+    ends = [path.xy[0], *(other.center[-1] for other in real.values())]
+    off_way = np.min([distance_to_line(path.xy, *way) for way in pairwise(ends)] or [np.inf], axis=0) > DETOUR
+    meant = np.broadcast_to(off_way, path.time.shape).copy()
+    if place.askew is not None and path.yaw is not None:
+        meant |= place.askew <= FACING_DEG
+        meant &= np.degrees(np.abs(path.yaw - path.shifted(path.yaw, -STILL_SECONDS))) <= STILL_DEG
+        for other in real.values():
+            meant &= other.askew > np.minimum(place.askew, FACING_DEG)
+    searching = any(isinstance(judged.stage, Reach) and judged.stage.search for judged in real)
+    if searching and path.flight.target_in_view is not None:
+        meant &= np.maximum.accumulate(path.flight.target_in_view[path.sample].astype(bool))
+    return meant

@@ -2,14 +2,17 @@
 
 import numpy as np
 
-from flyproof.scenarios.checks.conditions import SLACK, Finding, Series, at_most, within
+from flyproof.scenarios.checks.conditions import SLACK, Finding, Reading
 from flyproof.scenarios.checks.drawing import Outline, arc, line
-from flyproof.scenarios.checks.path import Path, decided, fallen_back, first, inside, point
+from flyproof.scenarios.checks.gauges import Gauge, measured
+from flyproof.scenarios.checks.path import Path, fallen_back, first, inside, point
 from flyproof.scenarios.flight import Floats
 from flyproof.scenarios.task import Move
 
 LEVEL = {"forward": 1, "left": 1j, "back": -1, "right": -1j}
 VERTICAL = {"up": 1.0, "down": -1.0}
+SET_OUT = 0.5  # m, by when it must have turned to a point that it is to face
+NOSE_DEG = 45.0  # between the heading and the course, within which it flies nose first
 
 
 def axis(stage: Move, path: Path, begin: int) -> Floats:
@@ -43,40 +46,57 @@ def judge(stage: Move, path: Path, begin: int, last: bool) -> Finding:
         rise = np.where(np.arange(len(rise)) < sets_out, 0.0, rise - rise[sets_out])
     offset = np.column_stack([level.real, level.imag, rise])
     along = offset @ way
-    astray, allowed = np.linalg.norm(offset - along[:, None] * way, axis=1), half_width(stage, along)
+    aside = offset - along[:, None] * way
+    apart = stage.rise is not None and not way[2]  # its height has a limit of its own
+    astray = np.linalg.norm(aside[:, :2] if apart else aside, axis=1)
 
-    arrived = (inside(along, asked) >= -SLACK) & path.stopped(path.speed(), stage.stop_speed)[begin:]
     askew = np.zeros(len(along))
     if stage.heading != "any":
         heading = path.heading("move")[begin:]
-        wanted = heading[0] if stage.heading == "keep" else np.angle(point(way))
-        askew = np.abs(np.angle(np.exp(1j * (heading - wanted)), deg=True))
-        arrived &= askew <= stage.heading_deg + SLACK
-    done = first(arrived)
+        askew = _degrees(heading - (heading[0] if stage.heading == "keep" else np.angle(point(way))))
+        if stage.heading == "along":  # the way that was asked, or the way that it went
+            askew = np.where(along >= asked[0], np.minimum(askew, _degrees(heading - np.angle(level))), askew)
+    there = (inside(along, asked) >= -SLACK) & (askew <= stage.heading_deg + SLACK)
+    # It has arrived where it gets no further. One that flies straight on into the next stage is split at the distance.
+    further = path.closing(np.concatenate([np.zeros(begin), -along]), stage.stop_speed)[begin:]
+    done = first(there & ~further)
+    done = first(there & (along >= np.mean(asked))) if done is None else done
     completed = None if done is None else begin + done
-    time = path.time[begin : path.stage_end(completed, last) + 1]
-    along, astray, allowed, askew = (values[: len(time)] for values in (along, astray, allowed, askew))
+    window = slice(path.stage_end(completed, last) + 1 - begin)
+    time, along = path.time[begin:][window], along[window]
 
-    back, spare = fallen_back(along), allowed - astray
-    worst = spare.argmin()
-    went = f"went {along[-1]:.2f} m the asked way, needed {asked[0]:.2f} to {asked[1]:.2f} m"
-    strayed = f"strayed {astray[worst]:.2f} m from the line, allowed {allowed[worst]:.2f} m"
-    returned = f"went {back.max():.2f} m the other way, allowed {stage.reverse:.2f} m"
-    conditions = [
-        at_most("line", astray[worst], allowed[worst], "m", decided(spare, time), strayed),
-        at_most("direction", back.max(), stage.reverse, "m", decided(stage.reverse - back, time), returned),
-        within("distance", along[-1], asked, "m", time[-1], went),
-    ]
-    series = [Series("line", "m", time, spare), Series("distance", "m", time, inside(along, asked))]
-    if stage.heading != "any":
-        limit = stage.heading_deg
-        if stage.heading == "keep":
-            value, when, reason = askew.max(), decided(limit - askew, time), f"turned {askew.max():.0f}°"
-        else:
-            value, when, reason = askew[-1], time[-1], f"ended facing {askew[-1]:.0f}° from the way it was to move"
-        conditions.append(at_most("heading", value, limit, "°", when, f"{reason}, allowed {limit:.0f}°"))
-        series.append(Series("heading", "°", time, limit - askew))
-    return Finding(tuple(conditions), completed, tuple(series))
+    gauges = [Gauge("line", "m", "strayed {} from the line", time, astray[window], high=half_width(stage, along))]
+    if apart:
+        gauges.append(Gauge("height", "m", "moved {} in height", time, np.abs(rise[window]), high=stage.rise))
+    gauges.append(Gauge("direction", "m", "went {} the other way", time, fallen_back(along), high=stage.reverse))
+    readings = [gauge.throughout() for gauge in gauges]
+    readings.append(Gauge("distance", "m", "went {} the asked way", time, along, *asked).at(-1))
+    if stage.heading == "keep":
+        readings.append(Gauge("heading", "°", "turned {}", time, askew[window], high=stage.heading_deg).throughout())
+    elif stage.heading == "along":
+        says = "ended facing {} from the way it was to move"
+        readings.append(Gauge("heading", "°", says, time, askew[window], high=stage.heading_deg).at(-1))
+    if stage.nose_first:
+        readings.append(_nose_first(stage, path, slice(begin, begin + len(time))))
+    if stage.facing is not None:
+        under_way = first(np.abs(level[window]) >= SET_OUT) or len(time) - 1
+        away = path.off_heading(point(stage.facing), "move")[begin:][window][under_way:]
+        gauge = Gauge("facing", "°", "faced {} away from it", time[under_way:], away, high=stage.facing_deg)
+        readings.append(gauge.throughout())
+    return Finding(tuple(readings), completed, ended=begin + len(time) - 1)
+
+
+def _degrees(angles: Floats) -> Floats:
+    return np.abs(np.angle(np.exp(1j * angles), deg=True))
+
+
+def _nose_first(stage: Move, path: Path, window: slice) -> Reading:
+    course = path.xy[window][-1] - path.xy[window][0]
+    gains = (np.diff(path.xy[window]) * np.exp(-1j * np.angle(course))).real
+    ahead = _degrees(path.heading("move")[window][1:] - np.angle(course)) <= NOSE_DEG
+    share = np.clip(gains @ ahead / max(abs(course), SLACK), 0.0, 1.0)
+    says, when = "flew {} of the way nose first", path.time[window][-1]
+    return Reading(measured("nose_first", "%", says, when, 100 * share, low=100 * stage.nose_first))
 
 
 def outlines(stage: Move, path: Path, begin: int, last: bool) -> list[Outline]:

@@ -1,143 +1,266 @@
-"""orbit: sweep is the signed change of bearing from the centre, added up only while in the band."""
+"""orbit: a lap is a stretch of the flight with a circle fitted to it. Direction and lap count hold at any radius."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from flyproof.scenarios.checks.conditions import SLACK, Finding, Series, at_least, at_most
+from flyproof.scenarios.checks.conditions import SLACK, Finding, Reading, Series
 from flyproof.scenarios.checks.drawing import Outline, arc, spot
-from flyproof.scenarios.checks.path import Mask, Path, decided, fallen_back, first, inside, latest, point
+from flyproof.scenarios.checks.gauges import Gauge, fact, measured
+from flyproof.scenarios.checks.path import SPARSE, Mask, Path, Points, fallen_back, first, inside, latest, point
 from flyproof.scenarios.flight import Floats
 from flyproof.scenarios.task import Orbit
 
-RADII = 49  # tried across a range, in equal ratios: 3% apart from 1 to 4 m, where the band is ±25% or more
 SIGNS = {"counterclockwise": (1,), "clockwise": (-1,), "either": (1, -1)}
+START_EVERY = 8.0  # degrees round the target between the starts that are tried for a lap
+MAX_STARTS = 200
+LEAST_ARC = 100.0  # degrees; a shorter arc has no circle worth fitting
+FIT_POINTS = 96
+WOBBLE = 0.08  # m by which even the smallest lap may stray from its circle
+UNSTEADY = 0.65
+STARTS_AFTER = 5  # tried after the first that gives a round lap, which may have some of the way in
+OVERHEAD = 0.3  # m from the target, within which a bearing means nothing
+STRAIGHT = 1.03  # a path's length over its chord's; an arc of 60 degrees has 1.047
+TURNED_BACK = 20.0  # degrees the other way at which a completed lap has been left
 
 
 @dataclass(frozen=True, eq=False)
 class Lap:
-    """The stage read with one radius and one direction. Arrays start at the stage's first moment."""
+    """A stretch of the flight, read as a lap in one direction."""
 
-    radius: float
     sign: int
-    in_band: Mask
-    sweep: Floats  # degrees the asked way
-    coverage: Floats  # the largest net sweep that ends at each moment and lies within one stretch in the band
-    completed: int | None
+    center: complex
+    radius: float
+    started: int
+    sweep: Floats  # degrees the asked way round `center`, from `started` for as long as the lap may go on
+    completed: int | None = None
+    wobble: float = 0.0  # m out of round
+    fault: str = ""  # why it is no lap of this target, however far it goes
 
-    def started(self, moment: int) -> int:
-        """Where the sweep that `coverage` gives at that moment began."""
-        return int(latest(self.coverage <= 0)[moment])
+    @property
+    def coverage(self) -> float:
+        return 0.0 if self.fault else float(self.sweep.max())
+
+    def allowed_wobble(self, stage: Orbit) -> float:
+        return max(WOBBLE, stage.roundness * self.radius)
+
+    def is_round(self, stage: Orbit) -> bool:
+        return self.completed is not None and self.wobble <= self.allowed_wobble(stage) + SLACK
 
 
 def band(stage: Orbit, radius: float) -> tuple[float, float]:
-    """The nearest and furthest distance from the centre that count."""
+    """The least and greatest radius that count as that one."""
     half_width = max(stage.band, stage.band_share * radius)
     return max(radius - half_width, radius / 2), radius + half_width
 
 
-def best_lap(stage: Orbit, path: Path, begin: int, last: bool) -> Lap:
-    """The radius and direction with most coverage by the end of the stage."""
-    offset = path.xy[begin:] - point(stage.center)
-    distance = np.abs(offset)
-    turned = np.angle(offset[1:] * np.conj(offset[:-1]), deg=True)
-    allowed = np.ones(len(offset), dtype=bool)
-    if stage.height is not None:
-        allowed &= inside(path.z[begin:], stage.height) >= -SLACK
-    if stage.facing_deg is not None:
-        allowed &= path.off_heading(point(stage.center), "orbit")[begin:] <= stage.facing_deg + SLACK
-
-    def laps(radius: float) -> list[Lap]:
-        low, high = band(stage, radius)
-        in_band = allowed & (distance >= low - SLACK) & (distance <= high + SLACK)
-        counted = in_band[1:] & in_band[:-1]
-        sweep = np.concatenate([[0.0], np.cumsum(turned * counted)])
-        # Each stretch is lifted clear of those before it, so one running extreme serves them all.
-        lift = np.concatenate([[0.0], np.cumsum(in_band[1:] != in_band[:-1])]) * (np.ptp(sweep) + 1)
-        found = []
-        for sign in SIGNS[stage.direction]:
-            coverage = fallen_back(lift - sign * sweep)
-            completed = first(coverage >= stage.degrees - stage.shortfall_deg - SLACK)
-            found.append(Lap(radius, sign, in_band, sign * sweep, coverage, completed))
-        return found
-
-    def merit(lap: Lap) -> tuple[float, float, int]:
-        soonest = 0 if last else -np.inf if lap.completed is None else -lap.completed
-        return soonest, round(float(lap.coverage.max()), 3), int(lap.in_band.sum())
-
-    radii = np.geomspace(*stage.radius, RADII) if isinstance(stage.radius, tuple) else [stage.radius]
-    return max((lap for radius in radii for lap in laps(float(radius))), key=merit)
+def radii(stage: Orbit) -> tuple[float, float]:
+    low, high = stage.radius if isinstance(stage.radius, tuple) else (stage.radius, stage.radius)
+    return band(stage, low)[0], band(stage, high)[1]
 
 
-def shown_radius(stage: Orbit, path: Path, begin: int, last: bool, lap: Lap) -> float:
-    """The radius whose band is drawn and plotted. It decides nothing.
+def turning(xy: Points, center: complex) -> Floats:
+    """Degrees counterclockwise round a point in each step."""
+    return np.angle((xy[1:] - center) * np.conj(xy[:-1] - center), deg=True)
 
-    Of a range, most coverage goes to a band that takes in more of the way in, and so only just holds the lap itself.
-    A completed lap is shown in the band centred on it, if it is completed in that one too.
+
+def total(steps: Floats) -> Floats:
+    return np.concatenate([[0.0], np.cumsum(steps)])
+
+
+def fit_circle(xy: Points) -> tuple[complex, float, float]:
+    """Centre, radius and how far out of round. Each metre counts alike, so neither pace nor pauses matter.
+
+    Out of round is the root mean square distance from the circle. The part of it that repeats three or four times a
+    lap, as the corners of a triangle or a square do, counts in full. The rest is an unsteady hand, and counts less.
     """
-    if lap.completed is None or not isinstance(stage.radius, tuple):
-        return lap.radius
-    flown = path.xy[begin + lap.started(lap.completed) : begin + lap.completed + 1]
-    radius = float(np.clip(np.median(np.abs(flown - point(stage.center))), *stage.radius))
-    centred = best_lap(stage.model_copy(update={"radius": radius}), path, begin, last)
-    return lap.radius if centred.completed is None else radius
+    flown = total(np.abs(np.diff(xy)))
+    points = np.interp(np.linspace(0, flown[-1], FIT_POINTS), flown, xy)
+    local = points - points.mean()
+    # |p - c|^2 = r^2 is linear in c and r^2 - |c|^2.
+    terms = np.column_stack([2 * local.real, 2 * local.imag, np.ones(FIT_POINTS)])
+    x, y, _ = np.linalg.lstsq(terms, np.abs(local) ** 2)[0]
+    arms = local - complex(x, y)
+    radius = float(np.abs(arms).mean())
+    waves = np.exp(1j * np.outer(np.angle(arms), (3, 4)))
+    terms, errors = np.hstack([waves.real, waves.imag]), np.abs(arms) - radius
+    corners = terms @ np.linalg.lstsq(terms, errors)[0]
+    wobble = np.sqrt(np.mean(corners**2 + (UNSTEADY * (errors - corners)) ** 2))
+    return complex(points.mean()) + complex(x, y), radius, float(wobble)
+
+
+def best_lap(stage: Orbit, path: Path, begin: int) -> Lap:
+    """The roundest whole lap, or else the longest part of one."""
+    tried = [lap for sign in SIGNS[stage.direction] for lap in _laps(stage, path, begin, sign)]
+    whole = [lap for lap in tried if lap.completed is not None]
+    if whole:
+        return min(whole, key=lambda lap: round(lap.wobble / lap.allowed_wobble(stage), 1) + (not lap.is_round(stage)))
+    longest = max(tried, key=lambda lap: lap.sweep.max())
+    fair = max(tried, key=lambda lap: lap.coverage)
+    return longest if longest.fault and fair.coverage < longest.sweep.max() - LEAST_ARC else fair
+
+
+def _allowed(stage: Orbit, path: Path) -> Mask:
+    allowed = np.ones(len(path.time), dtype=bool)
+    if stage.height is not None:
+        allowed &= inside(path.z, stage.height) >= -SLACK
+    if stage.facing_deg is not None:
+        allowed &= path.off_heading(point(stage.center), "orbit") <= stage.facing_deg + SLACK
+    return allowed
+
+
+def _laps(stage: Orbit, path: Path, begin: int, sign: int) -> Iterator[Lap]:
+    """Laps from starts all the way round the target, up to a little after the first that is whole and round."""
+    target, needed = point(stage.center), stage.degrees - stage.shortfall_deg
+    yield Lap(sign, target, float(np.mean(stage.radius)), begin, np.zeros(1))
+    allowed, tried_since = _allowed(stage, path), 0
+    allowed[:begin] = False
+    edges = np.flatnonzero(np.diff(allowed, prepend=False, append=False))
+    for opens, closes in zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True):
+        xy = path.xy[opens:closes]
+        winding = total(sign * turning(xy, target))
+        gained = total(np.maximum(np.diff(fallen_back(-winding)), 0.0))
+        every = max(START_EVERY, gained[-1] / MAX_STARTS)
+        # The last moment before each mark, so that a straight way in is no part of the lap.
+        marks = np.searchsorted(gained, np.arange(0.5, gained[-1], every)) - 1
+        for start in np.unique(marks).tolist():
+            sweep = winding[start:] - winding[start]
+            if sweep.max() < LEAST_ARC:
+                yield Lap(sign, target, abs(xy[start] - target), opens + start, sweep)
+                continue
+            for _ in range(2):  # the second time, the lap ends where it is whole about its own centre
+                whole = first(sweep >= needed - SLACK)
+                center, radius, wobble = fit_circle(xy[start : start + (whole or int(sweep.argmax())) + 1])
+                sweep = total(sign * turning(xy[start:], center))
+                if sweep.max() < LEAST_ARC / 2:
+                    break
+            fault, whole = _fault(stage, center, radius), first(sweep >= needed - SLACK)
+            completed = None if whole is None or fault else opens + start + whole
+            lap = Lap(sign, center, radius, opens + start, sweep, completed, wobble, fault)
+            yield lap
+            tried_since += bool(tried_since or lap.is_round(stage))
+            if tried_since > STARTS_AFTER:
+                return
+        if tried_since:
+            return
+
+
+def _fault(stage: Orbit, center: complex, radius: float) -> str:
+    (low, high), off = radii(stage), abs(center - point(stage.center))
+    if not low - SLACK <= radius <= high + SLACK:
+        return f"its circle had a radius of {radius:.1f} m, not {low:.1f} to {high:.1f} m"
+    if off > stage.off_center_share * radius + SLACK:
+        return f"its circle of radius {radius:.1f} m was centred {off:.1f} m from the target"
+    return ""
+
+
+def _circling(stage: Orbit, path: Path, window: slice, lap: Lap) -> Floats:
+    """Degrees the asked way round the target, at any radius, but not while flying mostly towards it or away."""
+    xy, target = path.xy[window], point(stage.center)
+    distance, steps = np.abs(xy - target), turning(xy, target)
+    # Over a stride and not a step, or a staircase would have no direction.
+    flown = total(np.abs(np.diff(xy)))
+    before, after = (np.interp(flown[1:] + reach, flown, xy) - target for reach in (-0.15, 0.15))
+    around = np.abs(np.angle(after * np.conj(before))) * distance[1:] >= np.abs(np.abs(after) - np.abs(before))
+    if lap.completed is not None:
+        around[lap.started - window.start : lap.completed - window.start] = True
+    return total(lap.sign * steps * (around & (distance[1:] > OVERHEAD)))
+
+
+def _reversed(path: Path, window: slice, lap: Lap, swept: Floats) -> Floats:
+    """The most degrees flown the other way so far. A straight way to or from the lap may pass either side."""
+    cuts = [] if lap.completed is None else [lap.started - window.start, lap.completed - window.start]
+    found = []
+    for number, (xy, sweep) in enumerate(zip(np.split(path.xy[window], cuts), np.split(swept, cuts), strict=True)):
+        back = fallen_back(sweep)
+        since, flown = latest(back <= 0), total(np.abs(np.diff(xy)))[: len(xy)]
+        straight = (flown - flown[since] <= STRAIGHT * np.abs(xy - xy[since])) & (number != 1)
+        found.append(back * ((np.diff(back, prepend=0.0) > 0) & ~straight))
+    return np.maximum.accumulate(np.concatenate(found))
 
 
 def judge(stage: Orbit, path: Path, begin: int, last: bool) -> Finding:
-    lap = best_lap(stage, path, begin, last)
-    completed = None if lap.completed is None else begin + lap.completed
-    time = path.time[begin : path.stage_end(completed, last) + 1]
-    sweep, coverage = lap.sweep[: len(time)], np.maximum.accumulate(lap.coverage[: len(time)])
-    back, onward = fallen_back(sweep), fallen_back(-sweep)
+    lap = best_lap(stage, path, begin)
+    window = slice(begin, path.stage_end(lap.completed, last) + 1)
+    time, start = path.time[window], lap.started - begin
+    coverage = np.zeros(len(time))
+    if not lap.fault:
+        coverage[start : start + len(lap.sweep)] = lap.sweep[: len(time) - start]
     needed = stage.degrees - stage.shortfall_deg
-    other_way = "clockwise" if lap.sign > 0 else "counterclockwise"
+    covered = Gauge("coverage", "°", "went {} round", time, np.maximum.accumulate(coverage), low=needed).ever()
+    if why := _why_short(stage, path, lap):
+        covered = covered._replace(condition=replace(covered.condition, reason=f"{covered.condition.reason}; {why}"))
+    readings, unjudged = [covered], []
+    if lap.completed is not None:
+        says, when = "was {} out of round", path.time[lap.completed]
+        roundness = measured("roundness", "m", says, when, lap.wobble, high=lap.allowed_wobble(stage))
+        readings.append(Reading(roundness, lasting=True))
+        if not roundness.passed and (step := _too_sparse(stage, path, lap)):
+            unjudged.append("roundness")
+            readings[-1] = fact("roundness", False, when, f"samples {step:.1f} s apart cannot show a lap's shape")
 
-    reason = f"went {coverage[-1]:.0f}° round, needed {needed:.0f}°"
-    if completed is None:
-        reason += _why_short(stage, path, begin, lap)
-    met = time[-1] if completed is None else path.time[completed]
-    conditions = [at_least("coverage", coverage[-1], needed, "°", met, reason)]
-    series = [Series("coverage", "°", time, coverage - needed)]
-    limits = [("direction", back, stage.reverse_deg, other_way)]
+    swept = _circling(stage, path, window, lap)
+    back = _reversed(path, window, lap, swept)
+    says = f"went {{}} {'clockwise' if lap.sign > 0 else 'counterclockwise'}"
+    readings.append(Gauge("direction", "°", says, time, back, high=stage.reverse_deg).throughout())
     if stage.overshoot_deg is not None:
-        limits.append(("overshoot", onward, stage.degrees + stage.overshoot_deg, "round in all"))
-    for name, swept, limit, how in limits:
-        reason = f"went {swept.max():.0f}° {how}, allowed {limit:.0f}°"
-        conditions.append(at_most(name, swept.max(), limit, "°", decided(limit - swept, time), reason))
-        series.append(Series(name, "°", time, limit - swept))
-    distance = np.abs(path.xy[begin : begin + len(time)] - point(stage.center))
-    series.append(Series("band", "m", time, inside(distance, band(stage, shown_radius(stage, path, begin, last, lap)))))
+        most = stage.degrees + stage.overshoot_deg
+        readings.append(
+            Gauge("overshoot", "°", "went {} round in all", time, fallen_back(-swept), high=most).throughout()
+        )
+    on_circle = Series("band", "m", time, inside(np.abs(path.xy[window] - lap.center), band(stage, lap.radius)))
+    started = None if lap.completed is None else lap.started
+    return Finding(
+        tuple(readings),
+        lap.completed,
+        (on_circle,),
+        "direction",
+        started,
+        _left(stage, path, lap),
+        0.0,
+        tuple(unjudged),
+    )
 
-    done = len(time) - 1 if lap.completed is None else lap.completed
-    started = lap.started(done)
-    misfit = float(distance[started : done + 1].std())
-    return Finding(tuple(conditions), completed, tuple(series), "direction", begin + started, misfit)
+
+def _too_sparse(stage: Orbit, path: Path, lap: Lap) -> float | None:
+    """The time between samples, if they lie on a circle and only the straight lines between them do not."""
+    assert lap.completed is not None
+    samples = path.logged[path.sample[lap.started] + 1 : path.sample[lap.completed] + 1]
+    step = float(np.ptp(path.time[[lap.started, lap.completed]])) / (len(samples) + 1)
+    on_circle = len(samples) < 3 or np.abs(path.xy[samples] - lap.center).std() <= lap.allowed_wobble(stage)
+    return step if step > SPARSE and on_circle else None
 
 
-def _why_short(stage: Orbit, path: Path, begin: int, lap: Lap) -> str:
-    """What ended the best stretch, or kept the vehicle out of the band altogether."""
-    distance = np.abs(path.xy[begin:] - point(stage.center))
-    low, high = band(stage, lap.radius)
-    if lap.in_band.any():
-        moment, how = first(~lap.in_band, int((lap.coverage + lap.in_band).argmax())), "left the band"
-    else:
-        if isinstance(stage.radius, tuple):
-            low, high = band(stage, stage.radius[0])[0], band(stage, stage.radius[1])[1]
-        moment, how = int(inside(distance, (low, high)).argmax()), "never entered the band"
-    if moment is None:
+def _left(stage: Orbit, path: Path, lap: Lap) -> int | None:
+    """Where it stopped going on round a completed lap, or had gone as far as it may."""
+    if lap.completed is None:
+        return None
+    xy = path.xy[lap.completed :]
+    onward = total(lap.sign * turning(xy, lap.center))
+    over = (inside(np.abs(xy - lap.center), band(stage, lap.radius)) < 0) | (fallen_back(onward) > TURNED_BACK)
+    if stage.overshoot_deg is not None:
+        over |= onward > stage.shortfall_deg + stage.overshoot_deg
+    left = first(over)
+    return path.end if left is None else lap.completed + left
+
+
+def _why_short(stage: Orbit, path: Path, lap: Lap) -> str:
+    """What spoiled the best try at a lap."""
+    if lap.completed is not None or lap.fault:
+        return lap.fault
+    cut_off = first(~_allowed(stage, path), lap.started + int(lap.sweep.argmax()))
+    if cut_off is None:
         return ""
-    if not low <= distance[moment] <= high:
-        return f"; {how}, {low:.1f} to {high:.1f} m from the centre"
-    if stage.height is not None and not stage.height[0] <= path.z[begin + moment] <= stage.height[1]:
-        return f"; {how}, {stage.height[0]:.1f} to {stage.height[1]:.1f} m high"
-    return f"; {how} by not facing the centre" if stage.facing_deg is not None else ""
+    if stage.height is not None and not stage.height[0] <= path.z[cut_off] <= stage.height[1]:
+        return f"a lap must be {stage.height[0]:.1f} to {stage.height[1]:.1f} m high"
+    return "a lap must face the target"
 
 
 def outlines(stage: Orbit, path: Path, begin: int, last: bool) -> list[Outline]:
-    lap = best_lap(stage, path, begin, last)
-    center, radius = point(stage.center), shown_radius(stage, path, begin, last, lap)
-    edges = band(stage, radius)
-    drawn = [spot(center), *(arc(center, edge, "limit") for edge in edges)]
+    lap, target = best_lap(stage, path, begin), point(stage.center)
+    center, edges = (target, radii(stage)) if lap.completed is None else (lap.center, band(stage, lap.radius))
+    drawn = [spot(target), *(arc(center, edge, "limit") for edge in edges)]
     if stage.direction != "either":
         bearing = float(np.angle(path.xy[begin] - center))
         drawn.append(arc(center, 1.1 * edges[1], "arrow", bearing, lap.sign * np.pi / 3))  # where no lap hides it

@@ -2,18 +2,10 @@
 
 import numpy as np
 
-from flyproof.scenarios.checks.conditions import (
-    SLACK,
-    Finding,
-    Series,
-    at_least,
-    at_most,
-    holds,
-    strictly,
-    tightest,
-)
+from flyproof.scenarios.checks.conditions import SLACK, Finding, Reading, Series, at_least, strictly, tightest
 from flyproof.scenarios.checks.drawing import Outline, arc, line
-from flyproof.scenarios.checks.path import Path, at, decided, distance_to_line, first, height_kept, point, zeros
+from flyproof.scenarios.checks.gauges import Gauge, fact, measured
+from flyproof.scenarios.checks.path import Path, at, distance_to_line, first, point, zeros
 from flyproof.scenarios.task import Pass
 
 SIGN = {"left": 1, "right": -1}
@@ -26,7 +18,7 @@ def look(stage: Pass, path: Path, begin: int) -> complex:
 
 def judge(stage: Pass, path: Path, begin: int, last: bool) -> Finding:
     if abs(path.xy[begin] - point(stage.center)) < SLACK:
-        return Finding((holds("distance", False, path.time[begin], "began right over the object"),), None)
+        return Finding((fact("distance", False, path.time[begin], "began right over the object", lasting=True),), None)
     local = (path.xy[begin:] - point(stage.center)) / look(stage, path, begin)
     beyond_at = first(local.real >= stage.beyond - SLACK)
     completed = None if beyond_at is None else begin + beyond_at
@@ -36,37 +28,34 @@ def judge(stage: Pass, path: Path, begin: int, last: bool) -> Finding:
     offsets, crossed = SIGN[stage.side] * at(crossings, local.imag), at(crossings, time)
 
     if len(crossings):
-        side_taken = stage.side if offsets.min() > 0 else "right" if stage.side == "left" else "left"
-        reason = f"passed {abs(offsets.min()):.2f} m to the {side_taken} of it, asked {stage.side}"
-        side = strictly(at_least("side", offsets.min(), 0, "m", decided(offsets, crossed), reason))
+        worst = offsets.argmin()
+        side_taken = stage.side if offsets[worst] > 0 else "right" if stage.side == "left" else "left"
+        reason = f"passed {abs(offsets[worst]):.2f} m to the {side_taken} of it, asked {stage.side}"
+        curve = Series("side", "m", time, SIGN[stage.side] * local.imag)
+        side = Reading(strictly(at_least("side", offsets[worst], 0, "m", crossed[worst], reason)), curve, lasting=True)
     else:
-        side = holds("side", True, time[-1], "never drew level with it")
+        side = fact("side", True, time[-1], "never drew level with it")
 
     approach = local if beyond_at is None else local[: beyond_at + 1]
     apart = distance_to_line(0j, np.append(approach[0], approach[:-1]), approach)
-    reason = f"came within {apart.min():.2f} m of its centre, needed {stage.min_offset:.2f} m"
-    near = at_least("distance", apart.min(), stage.min_offset, "m", decided(apart - stage.min_offset, time), reason)
-    parts = [near]
-    early = crossings < len(approach)
-    if early.any():
-        wide = np.abs(offsets[early])
-        reason = f"passed {wide.max():.2f} m from its centre, allowed {stage.max_offset:.2f} m"
-        when = decided(stage.max_offset - wide, crossed[early])
-        parts.append(at_most("distance", wide.max(), stage.max_offset, "m", when, reason))
-        if stage.height is not None:
-            parts.append(height_kept("distance", at(crossings[early], path.z[begin:]), crossed[early], stage.height))
-
-    furthest = local.real.max()
-    where = f"{furthest:.2f} m past it" if furthest >= 0 else f"to {-furthest:.2f} m short of it"
-    reason = f"got {where}, needed {stage.beyond:.2f} m past"
-    beyond = at_least("beyond", furthest, stage.beyond, "m", time[len(approach) - 1], reason)
-    series = (
-        Series("side", "m", time, SIGN[stage.side] * local.imag),
-        Series("distance", "m", time[: len(approach)], apart - stage.min_offset),
-        Series("beyond", "m", time, local.real - stage.beyond),
+    says = "came within {} of its centre"
+    near = Gauge("distance", "m", says, time[: len(approach)], apart, low=stage.min_offset).throughout()
+    abeam = []
+    for crossing, offset, when in zip(crossings, np.abs(offsets), crossed, strict=True):
+        if crossing < len(approach):
+            abeam.append(measured("distance", "m", "passed {} from its centre", when, offset, high=stage.max_offset))
+            if stage.height is not None:
+                height = float(at(crossing, path.z[begin:]))
+                abeam.append(measured("distance", "m", "passed at a height of {}", when, height, *stage.height))
+    distance = tightest(near, *(Reading(part, lasting=True) for part in abeam))
+    beyond = Gauge("beyond", "m", "got {} past it", time, local.real, low=stage.beyond).ever()
+    return Finding(
+        (side, distance, beyond),
+        completed,
+        blame=None if near.condition.passed else "distance",
+        started=completed,
+        misfit=float(apart.min()),
     )
-    blame = None if near.passed else "distance"
-    return Finding((side, tightest(*parts), beyond), completed, series, blame, misfit=float(apart.min()))
 
 
 def outlines(stage: Pass, path: Path, begin: int, last: bool) -> list[Outline]:

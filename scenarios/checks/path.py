@@ -6,12 +6,14 @@ the distance along it (real part) and to its left (imaginary part).
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from flyproof.scenarios.checks.conditions import DIGITS, SLACK, Condition, within
+from flyproof.scenarios.checks.conditions import DIGITS, SLACK
+from flyproof.scenarios.checks.noise import denoised
 from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.flight import Flight, Floats
 
@@ -23,11 +25,15 @@ STEP_METRES, STEP_RADIANS, STEP_SECONDS = 0.01, np.radians(1.0), 0.05
 MAX_ADDED = 400_000  # moments put between samples; a path too long for the steps above gets longer ones
 MAX_LENGTH = 200_000.0  # m
 STILL_SECONDS = 0.5  # over which speed is measured to tell whether the vehicle has stopped
+SPARSE = 0.3  # s: samples further apart cannot show a touchdown, or the shape of a curve
 
 
 @dataclass(frozen=True, eq=False)
 class Path:
-    """A flight's samples, with moments added on the straight lines between them so that those are judged too."""
+    """A flight's samples, with moments added on the straight lines between them so that those are judged too.
+
+    A noisy log's positions are smoothed. The flight keeps them as they were logged.
+    """
 
     flight: Flight
     time: Floats  # from 0
@@ -36,6 +42,8 @@ class Path:
     yaw: Floats | None  # unwrapped
     logged: Indices  # for each sample, its moment
     sample: Indices  # for each moment, the sample at or before it
+    noise: float  # m: the standard deviation of the logged positions, or 0 if they are clean
+    blur: float  # m: what smoothing left of that
 
     @classmethod
     def of(cls, flight: Flight) -> "Path":
@@ -45,7 +53,8 @@ class Path:
             raise InputError("the flight has a time, position or yaw that is not finite")
         if (np.diff(time) < 0).any():
             raise InputError("the flight's time runs backwards")
-        lengths = np.linalg.norm(np.diff(flight.position, axis=0), axis=1)
+        position, noise, blur = denoised(time, flight.position)
+        lengths = np.linalg.norm(np.diff(position, axis=0), axis=1)
         if lengths.sum() > MAX_LENGTH:
             raise InputError(f"the flight is over the limit of {MAX_LENGTH / 1000:g} km long; is it in metres?")
         steps = np.maximum(lengths / STEP_METRES, np.diff(time) / STEP_SECONDS)
@@ -54,7 +63,7 @@ class Path:
         steps /= max(1.0, steps.sum() / MAX_ADDED)
         logged = np.concatenate([[0], np.cumsum(np.maximum(np.ceil(steps - 1e-3), 1))]).astype(np.intp)
         moments = np.arange(logged[-1] + 1)
-        x, y, z = (np.interp(moments, logged, column) for column in flight.position.T)
+        x, y, z = (np.interp(moments, logged, column) for column in position.T)
         return cls(
             flight=flight,
             time=np.interp(moments, logged, time),
@@ -63,12 +72,26 @@ class Path:
             yaw=None if yaw is None else np.interp(moments, logged, yaw),
             logged=logged,
             sample=np.searchsorted(logged, moments, side="right") - 1,
+            noise=noise,
+            blur=blur,
         )
 
     @property
     def end(self) -> int:
         """The last moment."""
         return len(self.time) - 1
+
+    @cached_property
+    def waiting(self) -> Mask:
+        """Where the vehicle is held up for want of a plan. A sample's flag speaks for the step that led to it."""
+        if self.flight.waiting is None:
+            return np.zeros(len(self.time), dtype=bool)
+        return self.flight.waiting[np.searchsorted(self.logged, np.arange(len(self.time)))].astype(bool)
+
+    @cached_property
+    def own_time(self) -> Floats:
+        """Seconds since the start, less those spent waiting for the policy."""
+        return np.cumsum(np.diff(self.time, prepend=0.0) * ~self.waiting)
 
     def heading(self, needed_by: str) -> Floats:
         """The unwrapped yaw, for a check that cannot do without it."""
@@ -91,7 +114,7 @@ class Path:
             np.hypot(np.abs(self.shifted(xy, lag) - xy), self.shifted(self.z, lag) - self.z)
             for lag in (seconds / 2, seconds)
         )
-        return np.maximum(half, whole)
+        return np.maximum(np.maximum(half, whole) - 2 * self.blur, 0.0)
 
     def speed(self, relative_to: complex | Points = 0j) -> Floats:
         """Mean speed over the last `STILL_SECONDS`, or since the start if that is less."""
@@ -100,6 +123,11 @@ class Path:
     def stopped(self, speed: Floats, limit: float) -> Mask:
         """Where the vehicle has been slow for a whole `STILL_SECONDS`."""
         return (speed <= limit + SLACK) & (self.time >= STILL_SECONDS - SLACK)
+
+    def closing(self, gap: Floats, speed: float) -> Mask:
+        """Where a gap goes on to shrink faster than `speed`. Time spent waiting for the policy is passed over."""
+        later = np.interp(self.own_time + STILL_SECONDS, self.own_time, gap)
+        return gap - later > speed * STILL_SECONDS
 
     def along_track(self, track: Sequence[Sequence[float]]) -> Points:
         """Where a target with a timetable of [t, x, y] is at each moment."""
@@ -143,12 +171,6 @@ def inside(values: Floats, span: tuple[float, float]) -> Floats:
     return np.minimum(values - span[0], span[1] - values)
 
 
-def decided(margin: Floats, time: Floats) -> float:
-    """When a limit that must hold throughout was first broken, or else when it was nearest to that."""
-    broken = first(margin < -SLACK)
-    return float(time[margin.argmin() if broken is None else broken])
-
-
 def zeros(values: Floats) -> Floats:
     """The fractional indices at which a line through `values` meets zero."""
     before = np.flatnonzero(np.sign(values[:-1]) * np.sign(values[1:]) < 0)
@@ -166,11 +188,3 @@ def distance_to_line(points: complex | Points, start: complex | Points, end: com
     line, offset = end - start, points - start
     share = (offset * np.conj(line)).real / np.maximum(np.abs(line) ** 2, 1e-18)
     return np.abs(offset - np.clip(share, 0, 1) * line)
-
-
-def height_kept(name: str, z: Floats, time: Floats, span: tuple[float, float]) -> Condition:
-    """Every one of these heights is within `span`."""
-    margin = inside(z, span)
-    worst = z[margin.argmin()]
-    reason = f"was at a height of {worst:.2f} m, allowed {span[0]:.2f} to {span[1]:.2f} m"
-    return within(name, worst, span, "m", decided(margin, time), reason)

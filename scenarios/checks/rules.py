@@ -1,12 +1,15 @@
-"""What holds for the whole flight, whatever its stages: the simulator's rules, and a log without holes."""
+"""What holds for the whole flight, whatever its stages: the standing rules, and a log without holes."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from flyproof.scenarios.checks.conditions import SLACK, Condition, at_least, at_most, holds, strictly
-from flyproof.scenarios.checks.path import Path, decided, first
-from flyproof.scenarios.flight import Ending, Flight
+from flyproof.scenarios.checks.conditions import SLACK, Condition, Reading, at_most, strictly
+from flyproof.scenarios.checks.detours import detour
+from flyproof.scenarios.checks.gauges import Gauge, fact, measured
+from flyproof.scenarios.checks.path import Path, first, latest
+from flyproof.scenarios.checks.stages import Judged
+from flyproof.scenarios.flight import STILL_ANGLE, STILL_DISTANCE, Ending, Flight
 from flyproof.scenarios.task import Rules
 
 GAP_STEPS = 10  # a gap is this many times the log's median step,
@@ -41,42 +44,56 @@ def collision(path: Path, rules: Rules | None) -> tuple[float, str] | None:
     return None
 
 
-def judge_rules(path: Path, rules: Rules | None) -> tuple[list[Condition], list[str]]:
+def judge_rules(path: Path, rules: Rules | None, stages: list[Judged]) -> tuple[list[Reading], list[str]]:
     """The conditions, and the rules that this flight's columns cannot show."""
     flight, end = path.flight, path.time[-1]
-    conditions, unjudged = [], []
+    readings, unjudged = [], []
     if flight.ending is not None:
         for name, fault, good, bad in (
             ("agent", Ending.AGENT_ERROR, "the agent answered every time", "the agent failed"),
             ("plans", Ending.INVALID_PLAN, "every plan was valid", "a plan was not valid"),
         ):
             bad += f": {flight.ending_detail}" if flight.ending_detail else ""
-            conditions.append(holds(name, flight.ending != fault, end, bad if flight.ending == fault else good))
+            readings.append(fact(name, flight.ending != fault, end, bad if flight.ending == fault else good))
 
     hit = collision(path, rules)
     if hit is not None:
-        conditions.append(holds("collision", False, hit[0], f"hit {hit[1] or 'something'}"))
+        braking = flight.braking is not None and flight.braking[np.searchsorted(path.time[path.logged], hit[0])]
+        reason = f"hit {hit[1] or 'something'}{' while braking after Stop' if braking else ''}"
+        readings.append(fact("collision", False, hit[0], reason))
     elif flight.ending is not None or (rules is not None and flight.contact_with is not None):
-        conditions.append(holds("collision", True, end, "hit nothing"))
+        readings.append(fact("collision", True, end, "hit nothing"))
     elif rules is not None:
         unjudged.append("collisions: the flight has no contact_with column")
 
     if rules is not None and flight.person_distance is None:
         unjudged.append("distance to people: the flight has no person_distance column")
     elif rules is not None and flight.person_distance is not None:
-        nearest, limit = flight.person_distance.min(), rules.person_distance
-        if nearest == np.inf:
-            conditions.append(holds("people", True, end, "nobody was about"))
-        else:
-            when = decided(flight.person_distance - limit, path.time[path.logged])
-            reason = f"came within {nearest:.2f} m of a person, needed {limit:.2f} m"
-            conditions.append(at_least("people", nearest, limit, "m", when, reason))
+        about = np.isfinite(flight.person_distance)
+        time, distance = path.time[path.logged][about], flight.person_distance[about]
+        people = Gauge("people", "m", "came within {} of a person", time, distance, low=rules.person_distance)
+        readings.append(people.throughout() if about.any() else fact("people", True, end, "nobody was about"))
 
+    if rules is not None and (wandered := detour(stages, path, rules)):
+        readings.append(wandered)
+    if flight.ending == Ending.TIME_LIMIT or (rules is not None and rules.duration is None):
+        readings.append(Reading(_time_limit(path, rules)))
+    return [one._replace(condition=replace(one.condition, check="rules")) for one in readings], unjudged
+
+
+def _time_limit(path: Path, rules: Rules | None) -> Condition:
+    """On the policy's own clock, which stands while it is waited for, up to when it came to rest for good."""
+    flight, end = path.flight, path.time[-1]
+    limit = rules.time_limit if rules else end
     if flight.ending == Ending.TIME_LIMIT:
-        limit = min(end, rules.time_limit) if rules else end
-        reason = f"was still flying at the time limit of {limit:.0f} s"
-        conditions.append(strictly(at_most("time_limit", end, limit, "s", end, reason)))
-    elif rules is not None and rules.duration is None:
-        reason = f"ended after {end:.1f} s, allowed {rules.time_limit:.1f} s"
-        conditions.append(at_most("time_limit", end, rules.time_limit, "s", min(end, rules.time_limit), reason))
-    return [replace(condition, check="rules") for condition in conditions], unjudged
+        taken = path.own_time[-1] if path.own_time[-1] >= limit - SLACK else end
+        return strictly(measured("time_limit", "s", "was still flying after {}", end, taken, high=min(limit, taken)))
+    braked = None if flight.braking is None else first(flight.braking.astype(bool))
+    flown = slice(None if braked is None else path.logged[max(braked - 1, 0)] + 1)
+    xy, z = path.xy[flown], path.z[flown]
+    # Twice the limits of holding still, since it may have been at one edge of them and ended at the other.
+    away = np.hypot(np.abs(xy - xy[-1]), z - z[-1]) > 2 * STILL_DISTANCE
+    if path.yaw is not None:
+        away |= np.abs(path.yaw[flown] - path.yaw[flown][-1]) > 2 * STILL_ANGLE
+    arrived = latest(away)[-1]
+    return measured("time_limit", "s", "took {}", path.time[arrived], path.own_time[arrived], high=limit)

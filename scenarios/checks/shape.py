@@ -2,67 +2,91 @@
 
 import numpy as np
 
-from flyproof.scenarios.checks.conditions import Condition, Finding, Series, at_least, at_most, holds, within
+from flyproof.scenarios.checks.conditions import SLACK, Finding, Reading, Series, within
 from flyproof.scenarios.checks.drawing import Outline, line
-from flyproof.scenarios.checks.path import Path, Points, decided, first
+from flyproof.scenarios.checks.gauges import Gauge, fact, measured
+from flyproof.scenarios.checks.path import STILL_SECONDS, Path, Points, first
 from flyproof.scenarios.task import Shape
 
+SIDES = {1: "left", -1: "right"}
 
-def stops(stage: Shape, path: Path, begin: int) -> int | None:
+
+def stops(stage: Shape, path: Path, begin: int, after: int) -> int | None:
     """The first stop of its own choosing that is far enough from the start to end the shape."""
-    stopped = path.stopped(path.speed(), stage.stop_speed)
-    if path.flight.waiting is not None:
-        stopped &= ~path.flight.waiting[path.sample]
-    return first(stopped & (np.abs(path.xy - path.xy[begin]) >= stage.min_length), begin)
+    # Setting off after a wait for the policy is slow too, so the whole of the stop must be its own.
+    own = path.own_time - path.shifted(path.own_time, -STILL_SECONDS) >= STILL_SECONDS - SLACK
+    stopped = path.stopped(path.speed(), stage.stop_speed) & own
+    return first(stopped & (np.abs(path.xy - path.xy[begin]) >= stage.min_length), after)
 
 
 def amplitude(stage: Shape, length: float) -> float:
     return max(stage.amplitude, stage.amplitude_share * length)
 
 
+def end_of(stage: Shape, path: Path, begin: int, last: bool) -> int | None:
+    """A pause in mid-shape does not end it: its end is the first stop by which all its bends have been flown."""
+    moment = first_stop = stops(stage, path, begin, begin)
+    while moment is not None and not last:
+        offset = path.xy[begin : moment + 1] - path.xy[begin]
+        if _bends(stage, offset * np.exp(-1j * np.angle(offset[-1])), 0.0)[0].condition.value >= stage.bends:
+            return moment
+        moved_on = first(np.abs(path.xy - path.xy[moment]) > stage.amplitude, moment)
+        moment = None if moved_on is None else stops(stage, path, begin, moved_on)
+    return first_stop
+
+
 def judge(stage: Shape, path: Path, begin: int, last: bool) -> Finding:
-    completed = stops(stage, path, begin)
+    completed = end_of(stage, path, begin, last)
     window = slice(begin, path.stage_end(completed, last) + 1)
     time, offset = path.time[window], path.xy[window] - path.xy[begin]
     length = abs(offset[-1])
-    reason = f"ended {length:.2f} m from its start, needed {stage.min_length:.2f} m"
-    conditions = [at_least("length", length, stage.min_length, "m", time[-1], reason)]
-    series = []
-    if conditions[0].passed:  # a shorter line has no direction to measure from
+    readings = [Gauge("length", "m", "ended {} from its start", time, np.abs(offset), low=stage.min_length).at(-1)]
+    aids = []
+    if stage.sets_out != "either" or stage.forward_deg is not None:
+        ahead = offset * np.exp(-1j * path.heading("shape")[begin])
+    if readings[0].condition.passed:  # a shorter line has no direction to measure from
         local = offset / (offset[-1] / length)
-        conditions += _bends(stage, local, time[-1])
-        series.append(Series("bends", "m", time, np.abs(local.imag) - amplitude(stage, length)))
+        readings += _bends(stage, local, time[-1])
+        aids.append(Series("swing", "m", time, np.abs(local.imag) - amplitude(stage, length)))
+        if stage.sets_out != "either":
+            out = first(np.abs(ahead.imag) >= stage.amplitude) or int(np.abs(ahead.imag).argmax())
+            side = SIDES[1 if ahead.imag[out] > 0 else -1]
+            reason = f"set out to the {side}, asked {stage.sets_out}"
+            readings.append(fact("sets_out", side == stage.sets_out, time[out], reason, lasting=True))
+        if stage.forward_deg is not None:
+            askew = abs(np.angle(ahead[-1], deg=True))
+            says = "ended {} from straight ahead"
+            readings.append(Reading(measured("forward", "°", says, time[-1], askew, high=stage.forward_deg)))
     rise = np.abs(path.z[window] - path.z[begin])
-    reason = f"moved {rise.max():.2f} m in height, allowed {stage.drift:.2f} m"
-    conditions.append(at_most("drift", rise.max(), stage.drift, "m", decided(stage.drift - rise, time), reason))
-    series.append(Series("drift", "m", time, stage.drift - rise))
-    return Finding(tuple(conditions), completed, tuple(series))
+    readings.append(Gauge("drift", "m", "moved {} in height", time, rise, high=stage.drift).throughout())
+    return Finding(tuple(readings), completed, tuple(aids), ended=window.stop - 1)
 
 
-def _bends(stage: Shape, local: Points, when: float) -> list[Condition]:
+def _bends(stage: Shape, local: Points, when: float) -> list[Reading]:
     needed = amplitude(stage, local[-1].real)
     wide = np.flatnonzero(np.abs(local.imag) >= needed)
     sides = np.sign(local.imag[wide])
     swaps = np.flatnonzero(np.diff(sides))
     count = len(swaps) + 1 if len(wide) else 0
     reason = f"made {count} {'bend' if count == 1 else 'bends'} of {needed:.2f} m or more, asked {stage.bends}"
-    conditions = [within("bends", count, (stage.bends - 0.5, stage.bends + 0.5), "bends", when, reason)]
+    readings = [Reading(within("bends", count, (stage.bends, stage.bends), "bends", when, reason))]
     if not count:
-        return conditions
+        return readings
     # A bend lasts while it is at least half as wide as needed. A wiggle on the spot or a loop makes no headway in one.
     narrow = np.flatnonzero((np.abs(local.imag) < needed / 2) | (np.diff(np.sign(local.imag), append=0) != 0))
     opens = narrow[np.searchsorted(narrow, wide[np.append(0, swaps + 1)]) - 1]
     closes = narrow[np.searchsorted(narrow, wide[np.append(swaps, -1)])]
     headway, least = (local.real[closes] - local.real[opens]).min(), stage.min_length / (2 * stage.bends)
-    reason = f"advanced {headway:.2f} m in its shortest bend, needed {least:.2f} m"
-    conditions.append(at_least("headway", headway, least, "m", when, reason))
+    readings.append(Reading(measured("headway", "m", "advanced {} in its shortest bend", when, headway, low=least)))
+    side, curve = SIDES[sides[0]], SIDES[-sides[0]]  # a bend that lies to the left of the line curves to the right
     if stage.first != "either":
-        side = "left" if sides[0] > 0 else "right"
-        conditions.append(holds("side", side == stage.first, when, f"swung {side} first, asked {stage.first}"))
-    return conditions
+        readings.append(fact("side", side == stage.first, when, f"swung {side} first, asked {stage.first}"))
+    if stage.curve != "either":
+        readings.append(fact("curve", curve == stage.curve, when, f"curved {curve} first, asked {stage.curve}"))
+    return readings
 
 
 def outlines(stage: Shape, path: Path, begin: int, last: bool) -> list[Outline]:
-    ends = path.xy[[begin, path.stage_end(stops(stage, path, begin), last)]]
+    ends = path.xy[[begin, path.stage_end(end_of(stage, path, begin, last), last)]]
     aside = 1j * np.exp(1j * np.angle(ends[1] - ends[0])) * amplitude(stage, abs(ends[1] - ends[0]))
     return [line(ends + aside, "limit"), line(ends - aside, "limit")]

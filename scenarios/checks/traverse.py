@@ -1,10 +1,13 @@
 """traverse: a crossing runs from the last moment `depth` on one side of the plane to the first `depth` on the other."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from flyproof.scenarios.checks.conditions import SLACK, Finding, Series, at_least, at_most, holds, strictly
+from flyproof.scenarios.checks.conditions import SLACK, Finding, Reading, Series, at_least, at_most, strictly
 from flyproof.scenarios.checks.drawing import Outline, arc, line
-from flyproof.scenarios.checks.path import Path, at, first, point, zeros
+from flyproof.scenarios.checks.gauges import Gauge, fact, measured
+from flyproof.scenarios.checks.path import Indices, Mask, Path, at, first, point, zeros
 from flyproof.scenarios.flight import Floats
 from flyproof.scenarios.task import Traverse
 
@@ -26,53 +29,70 @@ def room(stage: Traverse, across: Floats, up: Floats) -> Floats:
     return np.minimum(stage.width / 2 - np.abs(across), stage.height / 2 - np.abs(up))
 
 
-def judge(stage: Traverse, path: Path, begin: int, last: bool) -> Finding:
-    position = np.array([path.xy[begin:].real, path.xy[begin:].imag, path.z[begin:]])
-    past, across, up = axes(stage) @ (position - np.array(stage.center)[:, None])
-    clear = np.flatnonzero(np.abs(past) >= stage.depth - SLACK)
-    flips = np.flatnonzero(np.diff(np.sign(past[clear])))
-    starts, ends = clear[flips], clear[flips + 1]
-    # A crossing is as good as the worst of the points where it meets the plane.
-    meetings = zeros(past)
-    rooms = np.append(room(stage, at(meetings, across), at(meetings, up)), np.inf)
-    bounds = np.searchsorted(meetings, np.column_stack([starts, ends]).ravel())
-    rooms = np.minimum.reduceat(rooms, bounds)[::2]
-    forward = past[ends] > 0
+@dataclass(frozen=True, eq=False)
+class Crossings:
+    """Each crossing of the opening's plane, through the opening or beside it. Moments count from the stage's first."""
 
+    starts: Indices
+    ends: Indices
+    forward: Mask
+    room: Floats  # a crossing is as good as the worst of the points where it meets the plane,
+    time: Floats  # and this is when that was
+    past: Floats  # at every moment: how far past the plane the vehicle is,
+    lined_up: Floats  # and the room that it would have if it crossed there
+
+    @classmethod
+    def of(cls, stage: Traverse, path: Path, begin: int) -> "Crossings":
+        position = np.array([path.xy[begin:].real, path.xy[begin:].imag, path.z[begin:]])
+        past, across, up = axes(stage) @ (position - np.array(stage.center)[:, None])
+        clear = np.flatnonzero(np.abs(past) >= stage.depth - SLACK)
+        flips = np.flatnonzero(np.diff(np.sign(past[clear])))
+        starts, ends = clear[flips], clear[flips + 1]
+        meetings = zeros(past)
+        rooms = room(stage, at(meetings, across), at(meetings, up))
+        spans = np.searchsorted(meetings, np.column_stack([starts, ends]))
+        worst = np.array([low + rooms[low:high].argmin() for low, high in spans], dtype=np.intp)
+        time = at(meetings[worst], path.time[begin:])
+        return cls(starts, ends, past[ends] > 0, rooms[worst], time, past, room(stage, across, up))
+
+
+def judge(stage: Traverse, path: Path, begin: int, last: bool) -> Finding:
+    crossings = Crossings.of(stage, path, begin)
+    forward, rooms = crossings.forward, crossings.room
     through = first(forward & (rooms >= stage.clearance - SLACK))
-    completed = None if through is None else begin + int(ends[through])
-    end = path.stage_end(completed, last)
-    judged = begin + ends <= end
-    times = path.time[begin + ends]
+    completed = None if through is None else begin + int(crossings.ends[through])
+    time = path.time[begin : path.stage_end(completed, last) + 1]
+    judged = crossings.ends < len(time)
+    past = Gauge("opening", "m", "got {} past the opening", time, crossings.past[: len(time)], low=stage.depth)
 
     if (forward & judged).any():
         best = int(np.where(forward & judged, rooms, -np.inf).argmax())
-        reason = f"crossed {rooms[best]:.2f} m from the edge of the opening, needed {stage.clearance:.2f} m"
-        if rooms[best] < 0:
-            reason = f"crossed {-rooms[best]:.2f} m outside the opening"
-        opening = at_least("opening", rooms[best], stage.clearance, "m", times[best], reason)
-    elif 0 < past.max() < stage.depth:
-        reason = f"got {past.max():.2f} m past the opening, needed {stage.depth:.2f} m"
-        opening = at_least("opening", past.max(), stage.depth, "m", path.time[end], reason)
+        spare, when, needed = rooms[best], crossings.time[best], stage.clearance
+        condition = measured("opening", "m", "crossed {} inside the edge of the opening", when, spare, low=needed)
+        if spare < 0:
+            reason = (
+                f"crossed {-spare:.2f} m outside the opening, needed {needed:.2f} m inside: {needed - spare:.2f} m out"
+            )
+            condition = at_least("opening", spare, needed, "m", when, reason)
+        opening = Reading(condition, Series("opening", "m", time, crossings.lined_up[: len(time)] - needed))
+    elif 0 < past.values.max() < stage.depth:
+        opening = past.ever()
     else:
-        opening = holds("opening", False, path.time[end], "never crossed the opening's plane the asked way")
+        opening = fact("opening", False, time[-1], "never crossed the opening's plane the asked way")
     if (~forward & judged).any():
         worst = int(np.where(~forward & judged, rooms, -np.inf).argmax())
-        reason = "flew through the opening from behind"
+        reason = f"flew through the opening from behind, {rooms[worst]:.2f} m inside its edge"
         if rooms[worst] < 0:
             reason = f"crossed the other way {-rooms[worst]:.2f} m outside the opening"
-        direction = strictly(at_most("direction", rooms[worst], 0, "m", times[worst], reason))
+        direction = Reading(
+            strictly(at_most("direction", rooms[worst], 0, "m", crossings.time[worst], reason)), None, True
+        )
     else:
-        direction = holds("direction", True, path.time[end], "never crossed from behind")
-
-    time = path.time[begin : end + 1]
-    series = (
-        Series("opening", "m", time, room(stage, across, up)[: len(time)] - stage.clearance),
-        Series("past the plane", "m", time, past[: len(time)] - stage.depth),
+        direction = fact("direction", True, time[-1], "never crossed from behind")
+    started = None if through is None else begin + int(crossings.starts[through])
+    return Finding(
+        (opening, direction), completed, (Series("past the plane", "m", time, past.margin),), "direction", started
     )
-    if through is None:
-        return Finding((opening, direction), None, series, "direction")
-    return Finding((opening, direction), completed, series, "direction", begin + int(starts[through]))
 
 
 def outlines(stage: Traverse, path: Path, begin: int, last: bool) -> list[Outline]:

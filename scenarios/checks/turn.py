@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from flyproof.scenarios.checks.conditions import SLACK, Finding, Series, at_most, holds, tightest, within
+from flyproof.scenarios.checks.conditions import SLACK, Finding, tightest
 from flyproof.scenarios.checks.drawing import Outline, arc
-from flyproof.scenarios.checks.path import STILL_SECONDS, Path, decided, fallen_back, first, inside
+from flyproof.scenarios.checks.gauges import Gauge, fact
+from flyproof.scenarios.checks.path import STILL_SECONDS, Path, fallen_back, first, inside
 from flyproof.scenarios.task import Turn
 
 SIGN = {"left": 1, "right": -1}
@@ -22,7 +23,7 @@ def judge(stage: Turn, path: Path, begin: int, last: bool) -> Finding:
     heading = SIGN[stage.direction] * np.degrees(path.heading("turn"))
     start = slowed(stage, path, begin)
     if start is None:
-        return Finding((holds("drift", False, path.time[-1], "never slowed down to turn"),), None)
+        return Finding((fact("drift", False, path.time[-1], "never slowed down to turn"),), None)
     tolerance = min(stage.tolerance_deg, stage.degrees / 3)
     asked = stage.degrees - tolerance, stage.degrees + tolerance
     steady = np.abs(heading - path.shifted(heading, -STILL_SECONDS)) <= stage.steady_deg + SLACK
@@ -31,28 +32,23 @@ def judge(stage: Turn, path: Path, begin: int, last: bool) -> Finding:
     time, turned = path.time[window], heading[window] - heading[start]
 
     way = stage.direction if turned[-1] >= 0 else "right" if stage.direction == "left" else "left"
-    reason = f"turned {abs(turned[-1]):.0f}° {way}, asked {stage.degrees:.0f}° ± {tolerance:.0f}° {stage.direction}"
-    angle = within("angle", turned[-1], asked, "°", time[-1], reason)
-    back = fallen_back(turned)
-    reason = f"turned {back.max():.0f}° the other way, allowed {stage.reverse_deg:.0f}°"
-    direction = at_most(
-        "direction", back.max(), stage.reverse_deg, "°", decided(stage.reverse_deg - back, time), reason
+    says = (
+        f"turned {{}} {way}"
+        if way == stage.direction
+        else f"turned {-turned[-1]:.0f}° {way}, or {{}} {stage.direction}"
     )
+    angle = Gauge("angle", "°", says, time, turned, *asked).at(-1)
+    back = Gauge("direction", "°", "turned {} the other way", time, fallen_back(turned), high=stage.reverse_deg)
 
     across, vertical = np.abs(path.xy[window] - path.xy[start]), np.zeros(len(time))
     turning = first(np.abs(turned) >= stage.steady_deg)  # height before this is a take-off, not drift
     if turning is not None:
         vertical[turning:] = np.abs(path.z[window][turning:] - path.z[start + turning])
-    drifts = []
-    for moved, how in ((across, "across"), (vertical, "in height")):
-        reason = f"moved {moved.max():.2f} m {how}, allowed {stage.drift:.2f} m"
-        drifts.append(at_most("drift", moved.max(), stage.drift, "m", decided(stage.drift - moved, time), reason))
-    series = (
-        Series("angle", "°", time, inside(turned, asked)),
-        Series("direction", "°", time, stage.reverse_deg - back),
-        Series("drift", "m", time, stage.drift - np.maximum(across, vertical)),
+    drift = tightest(
+        Gauge("drift", "m", "moved {} across", time, across, high=stage.drift).throughout(),
+        Gauge("drift", "m", "moved {} in height", time, vertical, high=stage.rise or stage.drift).throughout(),
     )
-    return Finding((angle, direction, tightest(*drifts)), completed, series)
+    return Finding((angle, back.throughout(), drift), completed, started=start, ended=window.stop - 1)
 
 
 def outlines(stage: Turn, path: Path, begin: int, last: bool) -> list[Outline]:

@@ -7,7 +7,7 @@ from flyproof.scenarios.legs.steering import Point, bearing, climb_to, tilt_to, 
 from flyproof.scenarios.reference import Command, Memory, Pose
 
 TOUCHDOWN_SPEED = 0.35  # m/s
-STAY = 1.8  # s on the surface: longer than the simulator waits before it ends the flight
+STAY = 1.4  # s on the surface: longer than a check asks it to rest there
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from flyproof.scenarios.reference import Command, Memory, Pose, clamp, wrap
 CRUISE_TILT = math.radians(-15)
 ARRIVED = 0.1  # m
 ALIGNED = math.radians(3)
+WEAVE_LEAD = 0.4  # m along a weave at which it points its nose, since turning lags
 
 
 @dataclass(frozen=True)
@@ -64,25 +65,25 @@ class TurnLeg:
 
 @dataclass(frozen=True)
 class WeaveLeg:
-    """A sine wave along the heading. Memory: the pose at which it began."""
+    """A sine wave flown nose first, which sets out along the heading. Memory: the pose at which it began."""
 
     bends: int
-    amplitude: float  # of the first bend, positive to the left
+    amplitude: float  # positive if the first bend curves to the left
     bend_length: float
     speed: float = 1.0
 
     def step(self, pose: Pose, time: float, memory: Memory) -> tuple[Command | None, Memory]:
         x, y, z, yaw = memory = memory or tuple(pose)
-        cos, sin = math.cos(yaw), math.sin(yaw)
-        along, left = (pose.x - x) * cos + (pose.y - y) * sin, (pose.y - y) * cos - (pose.x - x) * sin
         length, pitch = self.bends * self.bend_length, math.pi / self.bend_length
+        axis, swing = yaw + math.atan(self.amplitude * pitch), -self.amplitude
+        cos, sin = math.cos(axis), math.sin(axis)
+        along, left = (pose.x - x) * cos + (pose.y - y) * sin, (pose.y - y) * cos - (pose.x - x) * sin
         if math.hypot(length - along, left) < 2 * ARRIVED:
             return None, memory
         phase = pitch * min(max(along, 0.0), length)
         onward = clamp(GAIN * (length - along), 0.7 * self.speed)
-        slope = self.amplitude * pitch * math.cos(phase)
-        onward, sideways = limited(
-            onward, onward * slope + GAIN * (self.amplitude * math.sin(phase) - left), self.speed
-        )
+        slope = swing * pitch * math.cos(phase)
+        onward, sideways = limited(onward, onward * slope + GAIN * (swing * math.sin(phase) - left), self.speed)
         vx, vy = onward * cos - sideways * sin, onward * sin + sideways * cos
-        return Command(vx, vy, climb_to(pose, z), turn_to(pose, yaw), CRUISE_TILT), memory
+        ahead = axis + math.atan(swing * pitch * math.cos(min(phase + WEAVE_LEAD * pitch, length * pitch)))
+        return Command(vx, vy, climb_to(pose, z), turn_to(pose, ahead), CRUISE_TILT), memory

@@ -6,7 +6,7 @@ stages:
     stages:
       - {task: bypass, distance: [3.0, 5.5]}
       - {task: traverse, distance: [3.5, 5.5]}
-      - {task: navigate, distance: [3.5, 5.5]}
+      - {task: navigate, distance: [3.5, 5.5], within: 1.3}  # near enough that flying by is not going to it
       - {task: orbit, distance: [3.2, 5.5]}
   - task: one_of
     stages:

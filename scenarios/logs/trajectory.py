@@ -15,7 +15,7 @@ from flyproof.scenarios.logs.table import Header, Table, headers, name_and_unit
 REQUIRED = ("t", "x", "y", "z")
 ANGLES = ("yaw", "roll", "pitch", "tilt")
 DISTANCES = ("clearance", "person_distance")  # inf with nothing about
-FLAGS = ("contact", "target_in_view", "waiting")
+FLAGS = ("contact", "target_in_view", "waiting", "braking")
 QUATERNION = ("qx", "qy", "qz", "qw")
 TEXTS = ("contact_with", "ending", "ending_detail")
 OTHER_NAMES = {"time": "t", "timestamp": "t", "tx": "x", "ty": "y", "tz": "z"}

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -12,10 +12,10 @@ from flyproof.scenarios.legs.steering import bearing
 from flyproof.scenarios.legs.traverse import TraverseLeg
 from flyproof.scenarios.reference import wrap
 from flyproof.scenarios.task import Move, Pass, PositiveSpan, Reach, Traverse
-from flyproof.scenarios.tasks.motions import OTHER_SIDE, SIGN, Side, Sides
+from flyproof.scenarios.tasks.motions import OTHER_SIDE, SHORT, SIGN, UNSTATED_RISE, Side, Sides
 from flyproof.scenarios.tasks.objects import Kinds, ObjectStage, among
 from flyproof.scenarios.tasks.site import Site, Thing, UnfitError
-from flyproof.scenarios.tasks.stage import CRUISE_HEIGHT, GENEROUS_HEIGHT, Plan, Step
+from flyproof.scenarios.tasks.stage import CRUISE_HEIGHT, Plan, Step, about
 from flyproof.scenarios.tasks.traverse import clearance_for, require_fit
 from flyproof.scenarios.vehicle import Vehicle
 from flyproof.scenarios.wording import synonyms
@@ -23,6 +23,7 @@ from flyproof.scenarios.world import Circle, Prop
 
 BESIDE = 1.0  # m from an object's edge at which the reference passes or stops
 LOWEST_PAIR = 0.7  # m; the way between lower objects would scrape the floor
+OVER_A_PAIR = 1.0  # m above their tops, or above the start, that is still between them unless the words say low
 
 Place = Literal["left", "right", "front", "behind"]
 _TURNS: dict[Place, float] = {"behind": 0.0, "left": math.pi / 2, "front": math.pi, "right": -math.pi / 2}
@@ -55,7 +56,7 @@ class BypassStage(ObjectStage):
             name=thing.name,
             center=thing.xy,
             side=side,
-            height=GENEROUS_HEIGHT,
+            height=about(thing),
             min_offset=max(radius, 0.5),
             max_offset=radius + 2.5,
         )
@@ -70,6 +71,7 @@ class RetreatStage(ObjectStage):
     distance: PositiveSpan = (3.4, 7.0)
 
     SLOTS: ClassVar = ("target", "away_from", "backwards")
+    DEMANDS: ClassVar = ("stop", "facing", "unturned", "short")
     ENDS_AT_REST: ClassVar = True
     ONLY_FIRST: ClassVar = True
     WAY: ClassVar = 0.1
@@ -90,18 +92,24 @@ class RetreatStage(ObjectStage):
         askew = wrap(facing.yaw - site.start.yaw)
         # Along the heading and along the line to the object are both honest, so the corridor takes in both.
         axis, sign = site.start.yaw + askew / 2, math.copysign(1.0, closer)
+        furthest = math.dist(thing.xy, site.start[:2]) if closer > 0 else 8.0
         check = Move(
             name=thing.name,
             direction=(sign * math.cos(axis), sign * math.sin(axis), 0.0),
-            distance=(0.8, math.dist(thing.xy, site.start[:2]) if closer > 0 else 8.0),
-            spread_deg=abs(math.degrees(askew)) / 2 + 15,
-            heading="keep",
-            heading_deg=abs(math.degrees(askew)) + 35,
+            distance=(0.8, furthest),
+            spread_deg=min(abs(math.degrees(askew)) / 2 + 25, 45),
+            rise=UNSTATED_RISE,
         )
+        on_demand: dict[str, dict[str, Any]] = {
+            # "Keep facing it" takes the way that it faces at the start to be good enough.
+            "facing": {"facing": thing.xy, "facing_deg": max(30.0, abs(math.degrees(askew)) + 5)},
+            "unturned": {"heading": "keep", "heading_deg": 90.0},
+            "short": {"distance": (0.8, min(furthest, SHORT))},
+        }
         x, y = site.ahead(closer, of=facing).tolist()
         words = ("closer to", "forward") if closer > 0 else ("away from", "back")
         slots = {"target": site.words(thing), "away_from": synonyms(words[0]), "backwards": synonyms(words[1])}
-        return Step((check,), (GoToLeg((x, y, site.start.z), thing.focus),), slots, thing)
+        return Step((check,), (GoToLeg((x, y, site.start.z), thing.focus),), slots, thing, on_demand=on_demand)
 
 
 class BetweenStage(ObjectStage):
@@ -113,6 +121,7 @@ class BetweenStage(ObjectStage):
     gap: PositiveSpan = (1.4, 2.0)  # between the two's edges
 
     SLOTS: ClassVar = ("targets",)
+    DEMANDS: ClassVar = ("stop", "low")
     WAY: ClassVar = 0.7
 
     def check_fit(self, vehicle: Vehicle) -> None:
@@ -141,7 +150,8 @@ class BetweenStage(ObjectStage):
             for position in site.ahead([0.0, 0.0], [apart / 2, -apart / 2], of=way)
         )
         clearance = clearance_for(site.vehicle)
-        top = prop.height + clearance  # so the vehicle's centre may be as high as their tops, and no higher
+        low = prop.height + clearance  # so the vehicle's centre may be as high as their tops, and no higher
+        top = max(prop.height, site.start.z) + OVER_A_PAIR + clearance
         check = Traverse(
             name=f"{left.name} pair",
             center=(x, y, top / 2),
@@ -151,7 +161,8 @@ class BetweenStage(ObjectStage):
             clearance=clearance,
         )
         leg = TraverseLeg((x, y, min(CRUISE_HEIGHT, 0.65 * prop.height)), way.yaw, gap / 2)
-        return Step((check,), (leg,), {"targets": site.words(left, plural=True)}, left)
+        on_demand = {"low": {"center": (x, y, low / 2), "height": low}}
+        return Step((check,), (leg,), {"targets": site.words(left, plural=True)}, left, on_demand=on_demand)
 
 
 class GroundStage(ObjectStage):
@@ -200,7 +211,8 @@ class GroundStage(ObjectStage):
             radius=radius + 2.0,
             min_radius=radius,
             side=(cos, sin),
-            height=GENEROUS_HEIGHT,
+            stop=False,
+            height=about(thing),
         )
         goal = (thing.x + (radius + BESIDE) * cos, thing.y + (radius + BESIDE) * sin, CRUISE_HEIGHT)
         slots = {"target": site.words(thing), "place": synonyms(f"{place} of")}

@@ -29,6 +29,7 @@ class LandStage(ObjectStage):
     pad_radius: PositiveSpan = (0.55, 0.8)
 
     SLOTS: ClassVar = ("target",)
+    DEMANDS: ClassVar = ("middle",)
     ONLY_LAST: ClassVar = True
     SURE: ClassVar = True
     WAY: ClassVar = -0.4  # the way to one may lead over another
@@ -65,4 +66,5 @@ class LandStage(ObjectStage):
             return None
         center, rest_height = (thing.x, thing.y, thing.prop.height), site.vehicle.height / 2
         check = Land(name=thing.name, center=center, radius=radius, contact_height=round(rest_height + 0.1, 3))
-        return Step((check,), (LandLeg(center, rest_height),), {"target": site.words(thing)}, thing, lands=True)
+        leg, middle = LandLeg(center, rest_height), {"radius": radius / 2}
+        return Step((check,), (leg,), {"target": site.words(thing)}, thing, lands=True, on_demand={"middle": middle})

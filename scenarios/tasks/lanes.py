@@ -13,7 +13,7 @@ from flyproof.scenarios.scene import Floats
 from flyproof.scenarios.task import Lane, PositiveSpan
 from flyproof.scenarios.tasks.objects import PALETTE, Colors, among, half_view
 from flyproof.scenarios.tasks.site import Site, UnfitError
-from flyproof.scenarios.tasks.stage import CRUISE_HEIGHT, GENEROUS_HEIGHT, Plan, StageSettings, Step
+from flyproof.scenarios.tasks.stage import CRUISE_HEIGHT, Plan, StageSettings, Step
 from flyproof.scenarios.wording import synonyms
 from flyproof.scenarios.world import Aisle, Corridor
 
@@ -63,7 +63,7 @@ class LaneStage(StageSettings):
         thing = site.enlist(lambda builder: builder.add_lane(line, color), room=0.0)
         site.keep_out += [Corridor([site.start[:2], corner], 0.6) for corner in line]
         points = tuple((x, y) for x, y in line.tolist())
-        check = Lane(name=thing.name, points=points, height=GENEROUS_HEIGHT)
+        check = Lane(name=thing.name, points=points)
         return Step((check,), (LineLeg(points, CRUISE_HEIGHT, LINE_TILT),), {"color": synonyms(color)}, thing)
 
 
@@ -94,23 +94,24 @@ class ExploreStage(StageSettings):
             raise UnfitError("three aisles were not in the start view")
         places = {ahead - 1: "left", ahead: "middle", ahead + 1: "right"}
         site.keep_out += [Corridor([site.start[:2], facing[at].entry], 1.6) for at in places]
-        steps = [self._down(aisle, places.get(at, "far")) for at, aisle in enumerate(facing)]
+        rack_top = round(max(thing.height for thing in site.hall.objects if thing.kind == "rack"), 2)
+        steps = [self._down(aisle, places.get(at, "far"), rack_top) for at, aisle in enumerate(facing)]
         asked, opposite = (among(steps[at], steps) for at in site.rng.permutation(list(places))[:2])
         return Plan(asked, opposite)
 
-    def _down(self, aisle: Aisle, place: str) -> Step:
+    def _down(self, aisle: Aisle, place: str, rack_top: float) -> Step:
         def along(metres: float) -> tuple[float, float]:
             x, y = (aisle.entry + metres * aisle.direction).tolist()
             return x, y
 
-        # Its end is anywhere from the last bay to the wall behind the racks.
+        # Its end is anywhere from the last bay to the wall behind the racks. Above them, it is not in the aisle.
         check = Lane(
             name=f"{place} aisle",
             points=(aisle.entry, along(aisle.length + 0.7)),
             half_width=aisle.width / 2,
             entry=aisle.width / 2,
             finish=2.2,
-            height=GENEROUS_HEIGHT,
+            height=(0.0, rack_top),
         )
         leg = LineLeg((along(-LEAD_IN), aisle.end), CRUISE_HEIGHT, CRUISE_TILT, speed=1.2)
         return Step((check,), (leg,), {"aisle": synonyms(f"{place} aisle")}, leaves_floor=True)

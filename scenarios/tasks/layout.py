@@ -1,19 +1,27 @@
 """From stages to a valid pair of tasks in one scene: the one asked, and its opposite."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from flyproof.scenarios.flight import Flight
+import numpy as np
+
+from flyproof.scenarios.flight import PAUSE, Flight
 from flyproof.scenarios.legs.relative import PauseLeg
-from flyproof.scenarios.task import Rules, Task
+from flyproof.scenarios.task import Reach, Rules, Task
 from flyproof.scenarios.tasks.site import Site
 from flyproof.scenarios.tasks.stage import Plan, StageSettings, Step
-from flyproof.scenarios.tasks.validity import require_decisive, require_flyable, require_seen
+from flyproof.scenarios.tasks.validity import (
+    require_decisive,
+    require_flyable,
+    require_needed,
+    require_passed,
+    require_seen,
+)
 from flyproof.scenarios.world import Corridor
 
 SLOWNESS = 2.5  # the time limit allows a policy this many times the reference's time,
-THINKING = 15.0  # and this many seconds for its latency and for coming to rest
+SPARE = 15.0  # this many seconds more, and a pause in each stage
 
 
 @dataclass(frozen=True)
@@ -24,11 +32,28 @@ class Variant:
     flight: Flight  # of the reference
     rules: Rules
 
+    def worded(self, demands: Sequence[Collection[str]]) -> "Variant":
+        """As asked by words that make these demands of each step."""
+        steps = []
+        for number, (step, asked) in enumerate(zip(self.steps, demands, strict=True), start=1):
+            halts = "stop" in asked and number < len(self.steps) and not isinstance(step.legs[-1], PauseLeg)
+            steps.append(replace(step.demanding(asked), legs=step.legs + (PauseLeg(),) * halts))
+        return replace(self, steps=tuple(steps))
+
+    def strictest(self) -> Task:
+        """With every demand at once but for stops, which the reference makes only when it is asked to."""
+        return self.worded([step.on_demand.keys() for step in self.steps]).task()
+
     def task(self, instruction: str | None = None) -> Task:
+        ends = np.cumsum([len(step.checks) for step in self.steps]).tolist()
         return Task(
             instruction=instruction,
             stages=tuple(check for step in self.steps for check in step.checks),
-            look_alikes=tuple(check for step in self.steps for check in step.look_alikes),
+            look_alikes=tuple(
+                check.model_copy(update={"instead_of": end - 1})
+                for step, end in zip(self.steps, ends, strict=True)
+                for check in step.look_alikes
+            ),
             rules=self.rules,
         )
 
@@ -63,6 +88,8 @@ def join_plans(
         stages, [plan.opposite if any(plan is one for one in contrary) else plan.asked for plan in plans]
     )
 
+    require_needed(site, asked)
+    require_needed(site, opposite)
     draft = site.sketch()
     for plan in plans:
         require_seen(site, draft, plan, tilt)
@@ -72,23 +99,26 @@ def join_plans(
         flown = (asked[0].legs, opposite[0].legs)
         flights += [require_flyable(site, draft, [rival]) for rival in plans[0].rivals if rival.legs not in flown]
     if (len(stages) > 1 or not stages[0].SURE) and not any(stage.check for stage in stages):
-        require_decisive(first.task(), first.flight, second.flight)
-        require_decisive(second.task(), second.flight, first.flight)
+        for own, other in ((first, second), (second, first)):
+            require_decisive(own.task(), own.flight, other.flight)
+            require_passed(own.strictest(), own.flight)
     berth = max(step.berth for step in asked)
     site.keep_out += [Corridor([*flight.position[:-1:10], flight.position[-1]], berth) for flight in flights]
     return Layout(site, stages, tilt, (first, second))
 
 
 def _in_order(stages: Sequence[StageSettings], steps: Sequence[Step]) -> tuple[Step, ...]:
-    """The steps with a pause after each that its check ends at a stop, and with the user's own checks."""
+    """The steps with a pause after each that ends at rest, and with the user's own checks."""
     joined = []
     for number, (stage, step) in enumerate(zip(stages, steps, strict=True), start=1):
         if stage.ENDS_AT_REST and number < len(steps):
             step = replace(step, legs=(*step.legs, PauseLeg()))
+        if number == len(steps) and isinstance(step.checks[-1], Reach):  # the standing rule: stop when done
+            step = step.demanding(["stop"])
         if stage.check:
             told = {"center": list(step.target.xy)} if step.target else {}
             check = stage.check.model_copy(update={"settings": {**told, **stage.check.settings}})
-            step = replace(step, checks=(check,), look_alikes=())
+            step = replace(step, checks=(check,), look_alikes=(), on_demand={"stop": {}})
         joined.append(step)
     return tuple(joined)
 
@@ -96,7 +126,8 @@ def _in_order(stages: Sequence[StageSettings], steps: Sequence[Step]) -> tuple[S
 def _variant(steps: tuple[Step, ...], flight: Flight, time_limit: float | None) -> Variant:
     last = steps[-1]
     rules = Rules(
-        time_limit=(None if last.duration else time_limit) or math.ceil(SLOWNESS * flight.time[-1] + THINKING),
+        time_limit=(None if last.duration else time_limit)
+        or math.ceil(SLOWNESS * flight.time[-1] + SPARE + PAUSE * len(steps)),
         duration=last.duration,
         landing_surface=last.target.name if last.lands and last.target else None,
     )

@@ -1,7 +1,7 @@
 """Motions that name no object. The opposite of each goes the other way."""
 
 import math
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -37,6 +37,9 @@ _AXES = {
 }
 USUAL_MOVE = 2.5  # m that the reference flies when the words give no distance
 OPEN_MOVE = (1.0, 8.0)  # what passes then
+SHORT = 5.0  # m; the most that is "a little" or "a few metres"
+UNSTATED_RISE = 1.2  # m of height that a level motion may gain or lose before it is another motion
+WEAVE = (0.7, 2.5)  # m to each side, and along each bend, that the reference flies
 
 
 class FreeStage(StageSettings):
@@ -58,6 +61,7 @@ class MoveStage(FreeStage):
     metres: Lengths | None  # those to draw from; None: the words give no distance
 
     SLOTS: ClassVar = ("direction", "verb", "distance")
+    DEMANDS: ClassVar[tuple[str, ...]] = ("stop", "heading", "level", "short")
     FACES_THE_WAY: ClassVar[bool] = False
 
     @model_validator(mode="after")
@@ -74,13 +78,17 @@ class MoveStage(FreeStage):
         return Plan(self._step(way, metres), self._step(CONTRARY[way], metres))
 
     def _step(self, way: Way, metres: float | None) -> Step:
-        check = Move(direction=way, distance=metres or OPEN_MOVE, heading="keep")
-        if self.FACES_THE_WAY:  # the corridor has room for turning in an arc
-            check = check.model_copy(update={"heading": "along", "spread_deg": 15.0})
+        check = Move(direction=way, distance=metres or OPEN_MOVE, rise=max(UNSTATED_RISE, (metres or 0) / 2))
+        on_demand: dict[str, dict[str, Any]] = {"heading": {"heading": "keep"}, "level": {"rise": None}}
+        if self.FACES_THE_WAY:  # "turn left and fly on" gives no angle; "move to the left" does, with room for an arc
+            check = check.model_copy(update={"heading": "along", "spread_deg": 45.0})
+            on_demand = {"square": {"spread_deg": 15.0}, "nose": {"nose_first": 0.5}}
+        if not metres:
+            on_demand["short"] = {"distance": (OPEN_MOVE[0], SHORT)}
         forward, left, up = (share * (metres or USUAL_MOVE) for share in _AXES[way])
         leg = MoveLeg(forward, left, up, math.atan2(left, forward) if self.FACES_THE_WAY else 0.0)
         slots = {"direction": synonyms(way), "verb": synonyms(f"go {way}"), "distance": length_words(metres or 0)}
-        return Step((check,), (leg,), slots)
+        return Step((check,), (leg,), slots, on_demand=on_demand)
 
 
 class ForwardStage(MoveStage):
@@ -106,6 +114,7 @@ class ForwardTurnStage(MoveStage):
     directions: Sides = ("left", "right")
     metres: Lengths | None = None
 
+    DEMANDS: ClassVar = ("stop", "square", "nose", "short")
     FACES_THE_WAY: ClassVar = True
 
 
@@ -115,6 +124,7 @@ class RotateStage(FreeStage):
     degrees: tuple[Annotated[float, Field(ge=20, le=720)], ...] = Field((45, 90, 135, 180), min_length=1)
 
     SLOTS: ClassVar = ("direction", "sense", "angle")
+    DEMANDS: ClassVar = ("stop", "spot")
 
     def cannot_follow(self, previous: StageSettings) -> str | None:
         return None  # the check waits until the vehicle has slowed
@@ -130,9 +140,11 @@ class RotateStage(FreeStage):
         sense = "counterclockwise" if side == "left" else "clockwise"
         slots = {"direction": side, "sense": synonyms(sense), "angle": angle_words(degrees)}
         brake = () if site.at_rest else (PauseLeg(),)
-        return Step(
-            (Turn(direction=side, degrees=degrees),), (*brake, TurnLeg(SIGN[side] * math.radians(degrees))), slots
+        check, leg = (
+            Turn(direction=side, degrees=degrees, rise=UNSTATED_RISE),
+            TurnLeg(SIGN[side] * math.radians(degrees)),
         )
+        return Step((check,), (*brake, leg), slots, on_demand={"spot": {"rise": None}})
 
 
 class ShapeStage(FreeStage):
@@ -143,6 +155,7 @@ class ShapeStage(FreeStage):
     bends: tuple[Annotated[int, Field(ge=2, le=5)], ...] = Field((2,), min_length=1)
 
     SLOTS: ClassVar = ("shape", "direction", "other_direction")
+    DEMANDS: ClassVar = ("stop", "curve", "forward")
 
     def needed_slots(self) -> list[tuple[str, ...]]:
         return [("shape",), ("direction",)]
@@ -155,4 +168,12 @@ class ShapeStage(FreeStage):
         count = number_word(bends)
         shape = synonyms("an S") if bends == 2 else f"a (slalom|zigzag|wavy line) (of|with) {count} (bends|curves)"
         slots = {"shape": shape, "direction": side, "other_direction": OTHER_SIDE[side]}
-        return Step((Shape(bends=bends, first=side),), (WeaveLeg(bends, 0.9 * SIGN[side], 2.5),), slots, berth=2.4)
+        check, leg = (
+            Shape(bends=bends, sets_out=side, drift=UNSTATED_RISE),
+            WeaveLeg(bends, SIGN[side] * WEAVE[0], WEAVE[1]),
+        )
+        on_demand: dict[str, dict[str, Any]] = {
+            "curve": {"curve": side, "sets_out": "either"},
+            "forward": {"forward_deg": 65.0},  # an S flown nose first ends well to one side
+        }
+        return Step((check,), (leg,), slots, berth=2.4, on_demand=on_demand)

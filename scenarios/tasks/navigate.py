@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -11,25 +11,37 @@ from flyproof.scenarios.legs.steering import bearing
 from flyproof.scenarios.reference import Pose
 from flyproof.scenarios.task import PositiveSpan, Reach
 from flyproof.scenarios.tasks.motions import OTHER_SIDE, Side
-from flyproof.scenarios.tasks.objects import Kinds, ObjectStage, among
+from flyproof.scenarios.tasks.objects import Kinds, ObjectStage, among, half_view
 from flyproof.scenarios.tasks.site import Site, Thing, UnfitError
-from flyproof.scenarios.tasks.stage import CRUISE_HEIGHT, GENEROUS_HEIGHT, Plan, StageSettings, Step
+from flyproof.scenarios.tasks.stage import CRUISE_HEIGHT, Plan, StageSettings, Step, about
 from flyproof.scenarios.wording import either
 from flyproof.scenarios.world import PROPS, Prop
 
 STANDOFF = 0.9  # m from an object's edge at which the reference stops
+OVER_IT = 0.4  # m from its centre, within which the vehicle is over an object and not beside it
+FRONT_DEG = 60.0  # to either side of the front
+VISIT_DEMANDS = ("stop", "front", "beside", "view")
 ORDINALS = ("(first|first|1st)", "(second|second|2nd)", "(third|third|3rd)", "(fourth|fourth|4th)", "(fifth|fifth|5th)")
 Within = Annotated[float, Field(ge=STANDOFF + 0.3, le=10)]
 """How far from an object's edge counts as being at it."""
 
 
-def visit(site: Site, thing: Thing, within: float, searching: bool = False) -> Step:
-    """Stop near an object; a search must also end with it in view."""
+def visit(site: Site, thing: Thing, within: float, searching: bool = False, origin: Pose | None = None) -> Step:
+    """Go near an object. Its front is the side that faces `origin`, by default where the stage begins."""
     radius = thing.prop.radius
-    check = Reach(name=thing.name, center=thing.xy, radius=radius + within, height=GENEROUS_HEIGHT, in_view=searching)
+    check = Reach(
+        name=thing.name, center=thing.xy, radius=radius + within, height=about(thing), stop=False, search=searching
+    )
+    beside = {"min_radius": min(radius, OVER_IT)}
+    front = "near" if origin is None else (origin.x - thing.x, origin.y - thing.y)
+    on_demand: dict[str, dict[str, Any]] = {
+        "beside": beside,
+        "front": {**beside, "side": front, "side_deg": FRONT_DEG},
+        "view": {"facing_deg": math.degrees(half_view(site))},
+    }
     avoid = site.obstacles(but=thing)
     leg = ApproachLeg(thing.track, thing.focus[2], radius + STANDOFF, CRUISE_HEIGHT, avoid, searches=searching)
-    return Step((check,), (leg,), {"target": site.words(thing)}, thing)
+    return Step((check,), (leg,), {"target": site.words(thing)}, thing, on_demand=on_demand)
 
 
 class NavigateStage(ObjectStage):
@@ -39,6 +51,7 @@ class NavigateStage(ObjectStage):
     within: Within = 1.7
 
     SLOTS: ClassVar = ("target",)
+    DEMANDS: ClassVar = VISIT_DEMANDS
     ENDS_AT_REST: ClassVar = True
     WAY: ClassVar = 0.2
 
@@ -64,6 +77,7 @@ class PreciseStage(ObjectStage):
     within: Within = 1.3
 
     SLOTS: ClassVar = ("ordinal", "target", "side")
+    DEMANDS: ClassVar = VISIT_DEMANDS
     ENDS_AT_REST: ClassVar = True
     ONLY_FIRST: ClassVar = True
 
@@ -114,6 +128,7 @@ class SearchStage(StageSettings):
     within: Within = 2.2
 
     SLOTS: ClassVar = ("use", "target")
+    DEMANDS: ClassVar = VISIT_DEMANDS
     ONLY_FIRST: ClassVar = True
     ONLY_LAST: ClassVar = True
 

@@ -1,6 +1,7 @@
 """Circle an object."""
 
-from typing import ClassVar, Literal
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -8,13 +9,15 @@ from flyproof.scenarios.legs.orbit import OrbitLeg
 from flyproof.scenarios.task import Orbit, PositiveSpan, Span
 from flyproof.scenarios.tasks.objects import ObjectStage, among
 from flyproof.scenarios.tasks.site import Site, Thing
-from flyproof.scenarios.tasks.stage import CRUISE_HEIGHT, GENEROUS_HEIGHT, Plan, Step
-from flyproof.scenarios.wording import length_words, synonyms
+from flyproof.scenarios.tasks.stage import CRUISE_HEIGHT, Plan, Step, about
+from flyproof.scenarios.wording import Wording, length_words, stock_wording, synonyms
 from flyproof.scenarios.world import Prop
 
 Sense = Literal["clockwise", "counterclockwise"]
 USUAL_RADIUS = 2.0
 OPEN_RADIUS = (1.0, 4.0)  # what passes when the words give none
+FACING_DEG = 45.0
+STATED = {"degrees": "through {degrees}", "radius": "at a radius of {radius}", "height": "at a height of {height}"}
 
 
 class OrbitStage(ObjectStage):
@@ -25,10 +28,22 @@ class OrbitStage(ObjectStage):
     directions: tuple[Sense, ...] = Field(("clockwise", "counterclockwise"), min_length=1)
     degrees: float = Field(360.0, ge=180, le=1800)
     radius: float | None = Field(None, ge=0.5, le=5)
-    height: Span = GENEROUS_HEIGHT
+    height: Span | None = None
 
-    SLOTS: ClassVar = ("target", "direction", "degrees", "radius")
+    SLOTS: ClassVar = ("target", "direction", "degrees", "radius", "height")
+    DEMANDS: ClassVar = ("stop", "facing")
     SURE: ClassVar = True
+
+    @classmethod
+    def usual_wording(cls, given: Mapping[str, Any]) -> Wording:
+        """The usual sentences all mean one lap of any size, so other measures have sentences of their own."""
+        usual = {name: cls.model_fields[name].default for name in STATED}
+        if not (stated := [words for name, words in STATED.items() if given.get(name, usual[name]) != usual[name]]):
+            return stock_wording("orbit")
+        ending = " " + ", ".join(stated)
+        return Wording(
+            **{split: tuple(one + ending for one in each) for split, each in stock_wording("orbit-measured")}
+        )
 
     def needed_slots(self) -> list[tuple[str, ...]]:
         stated = {"target": True, "direction": True, "degrees": self.degrees != 360, "radius": self.radius is not None}
@@ -54,16 +69,16 @@ class OrbitStage(ObjectStage):
             radius=self.radius or OPEN_RADIUS,
             direction=sense,
             degrees=self.degrees,
-            height=self.height,
+            height=self.height or about(thing),
         )
-        low, high = self.height
+        low, high = self.height or about(thing)
         height = CRUISE_HEIGHT if low + 0.3 <= CRUISE_HEIGHT <= high - 0.3 else (low + high) / 2
         slots = {
             "target": site.words(thing),
             "direction": synonyms(sense),
             "degrees": f"{self.degrees:g} degrees",
             "radius": length_words(round(radius, 1)),
+            "height": f"{low:g} to {high:g} (metres|meters|m)",
         }
-        return Step(
-            (check,), (OrbitLeg(thing.focus, radius, height, sense == "clockwise", self.degrees),), slots, thing
-        )
+        leg = OrbitLeg(thing.focus, radius, height, sense == "clockwise", self.degrees)
+        return Step((check,), (leg,), slots, thing, on_demand={"facing": {"facing_deg": FACING_DEG}})

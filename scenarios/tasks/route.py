@@ -11,10 +11,10 @@ from flyproof.scenarios.legs.approach import GoToLeg
 from flyproof.scenarios.reference import Pose
 from flyproof.scenarios.task import PositiveSpan, Reach
 from flyproof.scenarios.tasks.motions import OTHER_SIDE, SIGN, Side, Sides
-from flyproof.scenarios.tasks.navigate import Within, visit
+from flyproof.scenarios.tasks.navigate import VISIT_DEMANDS, Within, visit
 from flyproof.scenarios.tasks.objects import Kinds, ObjectStage, among
 from flyproof.scenarios.tasks.site import Site, Thing, UnfitError
-from flyproof.scenarios.tasks.stage import CRUISE_HEIGHT, GENEROUS_HEIGHT, Plan, StageSettings, Step
+from flyproof.scenarios.tasks.stage import CRUISE_HEIGHT, Plan, StageSettings, Step, about
 
 BERTH = 1.2  # m between a landmark's edge and the route
 NEAR = 2.3  # m from a landmark's edge that counts as passing it
@@ -56,7 +56,7 @@ class RouteStage(ObjectStage):
 
 
 def _passing(thing: Thing) -> Reach:
-    return Reach(name=thing.name, center=thing.xy, radius=thing.prop.radius + NEAR, height=GENEROUS_HEIGHT, stop=False)
+    return Reach(name=thing.name, center=thing.xy, radius=thing.prop.radius + NEAR, height=about(thing), stop=False)
 
 
 def _moved(site: Site, origin: Pose, forward: float, turn: float = 0.0) -> Pose:
@@ -115,7 +115,7 @@ class CornerStage(RouteStage):
         return Plan(asked, opposite, sighted=tuple(views), forked=True)
 
     def _turn(self, site: Site, thing: Thing, side: Side, corner: Pose) -> Step:
-        onward = Reach(name=f"way to the {side}", center=_moved(site, corner, ONWARD)[:2], radius=2.8, stop=False)
+        onward = Reach(name=f"the {side} branch", center=_moved(site, corner, ONWARD)[:2], radius=2.8, stop=False)
         legs = (GoToLeg(corner[:3], thing.focus, within=0.3), GoToLeg(_moved(site, corner, 1.6)[:3], within=WAYPOINT))
         return Step((_passing(thing), onward), legs, {"target": site.words(thing), "direction": side}, thing)
 
@@ -129,6 +129,7 @@ class ArriveStage(RouteStage):
     within: Within = 1.7
 
     SLOTS: ClassVar = ("target",)
+    DEMANDS: ClassVar = VISIT_DEMANDS
     ENDS_AT_REST: ClassVar = True
 
     def plan(self, site: Site) -> Plan:
@@ -139,7 +140,7 @@ class ArriveStage(RouteStage):
             for color, aside in zip(colors, (left, -left), strict=True):
                 things.append(self.landmark(site, kind, color, origin, distance, aside))
                 views.append((things[-1], origin))
-        steps = [visit(site, thing, self.within) for thing in things]
+        steps = [visit(site, thing, self.within, origin=origin) for thing, origin in views]
         forked = len(origins) > 1
         return Plan(
             among(steps[0], steps), among(steps[2 if forked else 1], steps), sighted=tuple(views), forked=forked

@@ -1,6 +1,7 @@
 """What every type of stage has in a scenario file, and what it yields for one episode."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import model_validator
@@ -11,16 +12,21 @@ from flyproof.scenarios.reference import Leg, Pose
 from flyproof.scenarios.task import Custom, Stage
 from flyproof.scenarios.tasks.site import Site, Thing, UnfitError
 from flyproof.scenarios.vehicle import Vehicle
-from flyproof.scenarios.wording import Slots, Wording, always_has, parse, slot_names, stock_wording
+from flyproof.scenarios.wording import Slots, Wording, always_has, declared_demands, parse, slot_names, stock_wording
 
 CRUISE_HEIGHT = 1.5  # at which the reference flies whenever the task leaves that open
-GENEROUS_HEIGHT = (0.3, 4.0)  # what a check accepts when the words give no height
+OVERHEAD = 4.0  # m above an object's top, beyond which a flight is not at it, by it or round it at all
 START_MARGIN = 0.8  # from the edge of the open floor
+
+
+def about(thing: Thing) -> tuple[float, float]:
+    """The heights that count as being about an object, when the words give none."""
+    return 0.0, round(thing.prop.height + OVERHEAD, 2)
 
 
 @dataclass(frozen=True)
 class Step:
-    """One stage of one episode."""
+    """One stage of one episode. Its checks ask only what every wording of it asks."""
 
     checks: tuple[Stage, ...]
     legs: tuple[Leg, ...]
@@ -31,6 +37,14 @@ class Step:
     duration: float | None = None  # for a task judged over a fixed time
     leaves_floor: bool = False  # its path is safe by construction, outside the open floor
     berth: float = 1.4  # m kept free of clutter beside the reference flight
+    # For each demand that the words may add, what it changes in the last check. The legs meet them all.
+    on_demand: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    def demanding(self, demands: Iterable[str]) -> "Step":
+        """The step as a wording with these demands asks for it."""
+        known = {"stop": {"stop": True}, **self.on_demand}
+        changes = {key: value for name in sorted(demands) for key, value in known.get(name, {}).items()}
+        return replace(self, checks=(*self.checks[:-1], self.checks[-1].model_copy(update=changes)))
 
 
 class Plan(NamedTuple):
@@ -54,6 +68,7 @@ class StageSettings(Settings):
     check: Custom | None = None  # the user's own, in place of the task's
 
     SLOTS: ClassVar[tuple[str, ...]] = ()  # those that its templates may use
+    DEMANDS: ClassVar[tuple[str, ...]] = ("stop",)  # those that its templates may make
     NAMES_OBJECT: ClassVar[bool] = False
     ENDS_AT_REST: ClassVar[bool] = False
     ONLY_FIRST: ClassVar[bool] = False  # its words hold only from the start
@@ -66,14 +81,21 @@ class StageSettings(Settings):
     @classmethod
     def _default_wording(cls, value: Any) -> Any:
         if isinstance(value, dict) and "wording" not in value:
-            return {**value, "wording": stock_wording(cls.model_fields["task"].default)}
+            return {**value, "wording": cls.usual_wording(value)}
         return value
+
+    @classmethod
+    def usual_wording(cls, given: Mapping[str, Any]) -> Wording:
+        """The templates for a stage whose file has these keys, and no wording."""
+        return stock_wording(cls.model_fields["task"].default)
 
     @model_validator(mode="after")
     def _words_say_enough(self) -> Self:
         for template in {*self.wording.train, *self.wording.val, *self.wording.test}:
             for name in sorted(slot_names(parse(template)) - set(self.SLOTS)):
                 raise unknown_name(f"slot for {self.task}", name, self.SLOTS)
+            for name in sorted(declared_demands(template) - set(self.DEMANDS)):
+                raise unknown_name(f"demand for {self.task}", name, self.DEMANDS)
             for names in self.needed_slots():
                 if not always_has(parse(template), names):
                     wanted = " or ".join(f"{{{name}}}" for name in names)

@@ -45,6 +45,7 @@ class TraverseStage(ObjectStage):
     skew_deg: float = Field(20.0, ge=0, le=45)  # between its normal and the line from the start
 
     SLOTS: ClassVar = ("target",)
+    DEMANDS: ClassVar = ("stop", "middle")
     SURE: ClassVar = True
     WAY: ClassVar = 0.55
 
@@ -80,6 +81,6 @@ class TraverseStage(ObjectStage):
             height=None if opening.radius else opening.height,
             clearance=clearance_for(site.vehicle),
         )
-        return Step(
-            (check,), (TraverseLeg(center, thing.yaw, opening.width / 2),), {"target": site.words(thing)}, thing
-        )
+        leg = TraverseLeg(center, thing.yaw, opening.width / 2)
+        middle = {"clearance": max(check.clearance, round(min(opening.width, opening.height) / 4, 3))}
+        return Step((check,), (leg,), {"target": site.words(thing)}, thing, on_demand={"middle": middle})

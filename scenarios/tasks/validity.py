@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from flyproof.scenarios.checks import Verdict, judge
-from flyproof.scenarios.flight import Ending, Flight
+from flyproof.scenarios.checks.path import distance_to_line, point
+from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.geometry import distances, visible_share
 from flyproof.scenarios.reference import Progress, Reference
 from flyproof.scenarios.scene import Scene
-from flyproof.scenarios.task import Reach, Task
+from flyproof.scenarios.task import Reach, Stage, Task
 from flyproof.scenarios.tasks.site import Site, UnfitError
 from flyproof.scenarios.tasks.stage import Plan, Step
 
@@ -24,6 +24,7 @@ HEADROOM = 1.5  # m below the roof, where lamps and beams hang
 LOWEST = 0.4  # m above the floor, unless it is landing
 GRAZE = 0.4  # m by which a real flight may stray from the reference
 LONGEST = 180.0  # s
+AT_REST = np.arange(1, 8) / 10  # s after its end at which a reference flight is taken to hold still
 
 
 def reference_of(steps: Sequence[Step]) -> Reference:
@@ -44,27 +45,49 @@ def require_seen(site: Site, draft: Scene, plan: Plan, tilt: float) -> None:
             raise UnfitError(f"a {thing.prop.kind} covered under {MIN_PIXELS:g} pixels of a {IMAGE_SIZE} px picture")
 
 
+def _verdict(flight: Flight, task: Task) -> Verdict:
+    """Taking the target to be always in view can only help a flight that must fail."""
+    time = np.append(flight.time, flight.time[-1] + AT_REST)
+    rows = np.minimum(np.arange(len(time)), len(flight.time) - 1)
+    yaw, contact = (None if column is None else column[rows] for column in (flight.yaw, flight.contact))
+    return judge(Flight(time, flight.position[rows], yaw, contact, target_in_view=np.ones(len(time), bool)), task)
+
+
+def _widened(stages: Sequence[Stage], metres: float) -> tuple[Stage, ...]:
+    return tuple(
+        one.model_copy(update={"radius": one.radius + metres}) if isinstance(one, Reach) else one for one in stages
+    )
+
+
+def require_passed(task: Task, own: Flight) -> None:
+    """The checks pass the reference flight. On the way through several stages it keeps well away from look-alikes."""
+    if len(task.stages) > 1 and any(one.instead_of != len(task.stages) - 1 for one in task.look_alikes):
+        task = task.model_copy(update={"look_alikes": _widened(task.look_alikes, GRAZE)})
+    if cause := _verdict(own, task).cause:
+        raise UnfitError(f"the reference flight failed its check ({cause.key})")
+
+
 def require_decisive(task: Task, own: Flight, opposite: Flight) -> None:
     """The checks pass the reference flight, and fail the opposite's and one that stays at the start."""
-
-    def verdict(flight: Flight, task: Task = task) -> Verdict:
-        # Taking the target to be always in view can only help the two that must fail.
-        return judge(replace(flight, target_in_view=np.ones(len(flight.time), bool), ending=Ending.STOPPED), task)
-
-    if cause := verdict(own).cause:
-        raise UnfitError(f"the reference flight failed its check ({cause.key})")
+    require_passed(task, own)
     # With several stages, the opposite's way to a later one can graze an earlier one's region. It must miss clearly.
-    widened = [
-        stage.model_copy(update={"radius": stage.radius + GRAZE}) if isinstance(stage, Reach) else stage
-        for stage in task.stages
-    ]
-    if verdict(opposite).passed or (
-        len(widened) > 1 and verdict(opposite, task.model_copy(update={"stages": tuple(widened)})).passed
-    ):
+    widened = task.model_copy(update={"stages": _widened(task.stages, GRAZE)})
+    if _verdict(opposite, task).passed or (len(task.stages) > 1 and _verdict(opposite, widened).passed):
         raise UnfitError("the opposite's flight passed too")
     still = np.zeros(len(own.time), dtype=int)
-    if verdict(Flight(own.time, own.position[still], yaw=np.asarray(own.yaw)[still])).passed:
+    if _verdict(Flight(own.time, own.position[still], yaw=np.asarray(own.yaw)[still]), task).passed:
         raise UnfitError("staying at the start passed")
+
+
+def require_needed(site: Site, steps: Sequence[Step]) -> None:
+    """Going to an object needs no stop unless the words ask for one, so it must not lie on the way to the next."""
+    places = [site.start[:2], *(step.target.xy if step.target else None for step in steps)]
+    for step, before, after in zip(steps, places, places[2:], strict=False):
+        check = step.checks[-1]
+        if not (isinstance(check, Reach) and check.center and step.look_alikes and before and after):
+            continue
+        if distance_to_line(point(check.center), point(before), point(after)) < check.radius:
+            raise UnfitError("an object to go to lay on the way to the next")
 
 
 def require_flyable(site: Site, draft: Scene, steps: Sequence[Step]) -> Flight:

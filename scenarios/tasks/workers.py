@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import AfterValidator, Field
@@ -15,7 +15,7 @@ from flyproof.scenarios.scene import Floats
 from flyproof.scenarios.task import Follow, PositiveSpan, Reach
 from flyproof.scenarios.tasks.objects import among, half_view
 from flyproof.scenarios.tasks.site import Site, Thing, UnfitError
-from flyproof.scenarios.tasks.stage import GENEROUS_HEIGHT, Plan, StageSettings, Step
+from flyproof.scenarios.tasks.stage import Plan, StageSettings, Step, about
 from flyproof.scenarios.wording import either
 from flyproof.scenarios.world import (
     TELLING_SLOTS,
@@ -101,6 +101,8 @@ class ApproachStage(WorkerStage):
     walking: float = Field(0.5, ge=0, le=1)  # the chance of each
     within: float = Field(3.0, ge=2.3, le=10)
 
+    DEMANDS: ClassVar = ("stop", "view", "facing")
+
     def draw_start(self, site: Site, height: float) -> Pose:
         return site.anywhere(height, margin=3.0)
 
@@ -115,18 +117,19 @@ class ApproachStage(WorkerStage):
     def plan(self, site: Site) -> Plan:
         asked, opposite, workers = self.populate(site)
         # Walkers' regions move, so no check can say whose a stop in both of them is: the pair's must never meet.
-        if _least_apart([np.array(worker.track) for worker in workers[:2]]) < self.within + STANDOFF + 0.5:
+        if _least_apart([np.array(worker.track) for worker in workers[:2]]) < 2 * self.within:
             raise UnfitError("the two workers of the pair came too near each other")
         return Plan(asked, opposite, sighted=tuple((worker, site.facing(worker)) for worker in workers))
 
     def step(self, site: Site, worker: Thing, words: str) -> Step:
         if min(math.dist(row[1:], site.start[:2]) for row in worker.track) < self.within + 0.8:
             raise UnfitError("a worker came within reach of the start")
-        check = Reach(name=worker.name, track=worker.track, radius=self.within, height=GENEROUS_HEIGHT, in_view=True)
+        check = Reach(name=worker.name, track=worker.track, radius=self.within, height=about(worker), search=True)
         leg = ApproachLeg(
             worker.track, CHEST, STANDOFF, EYE_LEVEL, site.obstacles(but=worker), searches=True, speed=1.3
         )
-        return Step((check,), (leg,), {"target": words}, worker)
+        on_demand: dict[str, dict[str, Any]] = {"view": {"in_view": True}, "facing": {"facing_deg": 45.0}}
+        return Step((check,), (leg,), {"target": words}, worker, on_demand=on_demand)
 
 
 class FollowStage(WorkerStage):
@@ -136,6 +139,8 @@ class FollowStage(WorkerStage):
     distractors: tuple[Literal[1, 2, 3, 4], ...] = Field((2,), min_length=1)
     distance: PositiveSpan = (3.2, 6.0)
     duration: float = Field(20.0, ge=8, le=60)
+
+    DEMANDS: ClassVar = ("view", "behind")
 
     def tracks(self, site: Site, count: int) -> list[Floats]:
         tracks = []
@@ -152,11 +157,12 @@ class FollowStage(WorkerStage):
         return Plan(asked, opposite, tuple(workers))
 
     def step(self, site: Site, worker: Thing, words: str) -> Step:
-        check = Follow(name=worker.name, track=worker.track, duration=self.duration, height=GENEROUS_HEIGHT)
+        check = Follow(name=worker.name, track=worker.track, duration=self.duration, height=about(worker), in_view=0)
         leg = ApproachLeg(
             worker.track, CHEST, 2.5, EYE_LEVEL, site.obstacles(but=worker), until=self.duration, speed=1.4
         )
-        return Step((check,), (leg,), {"target": words}, worker, duration=self.duration)
+        on_demand = {"view": {"in_view": 0.6}, "behind": {"behind": 0.7}}
+        return Step((check,), (leg,), {"target": words}, worker, duration=self.duration, on_demand=on_demand)
 
 
 def _hire(site: Site, outfit: Outfit, track: Floats) -> Thing:

@@ -1,12 +1,12 @@
 train:
-  - "(stop|halt|wait|hover|finish) (at|by|next to|in front of) the {target} (ahead|on that side|)"
-  - "(go|fly|continue|carry on|head) (on|straight|) to the {target} and (stop|wait|hover)"
-  - "(end|finish) (the route|your flight) at the {target}"
-  - "(reach|approach) the {target} and (stop|stay) there"
+  - "(stop|halt|wait|hover|finish){+stop} (at|by|next to{+beside}|in front of{+front}) the {target} (ahead|on that side|)"
+  - "(go|fly|continue|carry on|head) (on|straight|) to the {target} and (stop|wait|hover){+stop}"
+  - "(end|finish){+stop} (the route|your flight) at the {target}"
+  - "(reach|approach) the {target} and (stop|stay){+stop} there"
 val:
-  - "pull up at the {target}"
+  - "pull up{+stop} at the {target}"
   - "(fly|go) on as far as the {target}"
 test:
-  - "come to a halt at the {target}"
-  - "make your way to the {target} ahead and stop"
-  - "hold position when you get to the {target}"
+  - "come to a halt{+stop} at the {target}"
+  - "make your way to the {target} ahead and stop{+stop}"
+  - "hold position{+stop} when you get to the {target}"

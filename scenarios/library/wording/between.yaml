@@ -1,10 +1,10 @@
 train:
-  - "(pass|fly|go|move|travel|head|slip|thread) (straight|right|low|) between the (two|pair of|) {targets}"
+  - "(pass|fly|go|move|travel|head|slip|thread) (straight|right|low{+low}|) between the (two|pair of|) {targets}"
   - "(pass|fly|go|move) through the (gap|space|opening) between the (two|) {targets}"
-  - "(pass|fly|go) between the (two|) {targets} (and stop|and stop beyond them|to the other side|without touching them|, not over them)"
+  - "(pass|fly|go) between the (two|) {targets} (and stop{+stop}|and stop beyond them{+stop}|to the other side|without touching them|, not over them{+low})"
   - "(go to|approach|find|head for|line up with) the (two|pair of) {targets} and (fly|go|pass) between them"
   - "(take|steer|guide|bring) the drone between the (two|) {targets}"
-  - "(drop|get) (low|down) and (fly|pass|go) between the {targets}"
+  - "(drop|get) (low|down){+low} and (fly|pass|go) between the {targets}"
   - "(split|go through the middle of|fly through) the (two|pair of) {targets}"
   - "(use|take) the gap between the {targets} (to get through|and fly through it)"
   - "(See|Do you see) the two {targets}? (Fly|Go|Pass) between them."

@@ -49,3 +49,24 @@ synonyms:
   left aisle: the next aisle to the left|the aisle to the left of the one ahead|the next aisle on your left
   middle aisle: this aisle|the aisle straight ahead|the aisle in front of you
   right aisle: the next aisle to the right|the aisle to the right of the one ahead|the next aisle on your right
+# For a template with no marks, and for --instruction. A stage heeds only the demands that it can judge.
+demands:
+  stop: >-
+    (?<!not )(?<!n't )(?<!without )(?<!never )(stop|stopping|halt|hover|wait|park|pull up|end up|flight ends|and hold|hold position|stay there|position yourself)
+  front: in front of(?! you)
+  beside: next to|beside|alongside
+  behind: behind
+  view: in (view|sight|the picture)|look at|inspect
+  facing: facing (it|them)|(keep|still) facing|watch(ing)?|look(ing)? at|in (view|sight|the picture)|inspect|film|(eyes|camera|nose) on
+  heading: >-
+    without (turning|rotating|yawing)(?! a?round)|(don't|do not) turn(?! a?round)|(keep|keeping|hold) your heading|heading unchanged|no yaw|sideways|lateral(ly)?|strafe|sidestep|facing (ahead|forward|the same way)
+  unturned: (without turning|(don't|do not) turn) a?round
+  level: level|at (this|the same) (height|altitude)|your (height|altitude)|straight line
+  spot: in place|on the spot|where you are|without moving|stay put|your position
+  square: (move|fly|go|shift|travel) (over |off )?to (the|your)
+  nose: nose first|(facing|looking) where you
+  short: a little|a bit|a few|a short
+  forward: forwards?|ahead|in front of you
+  curve: curve|curving|bending
+  middle: middle|centre|center|squarely
+  low: low|not over

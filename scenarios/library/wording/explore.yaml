@@ -3,15 +3,15 @@ train:
   - "(explore|survey|inspect|scan|patrol|check) {aisle} (to its end|from end to end|all the way down|along its whole length)"
   - "(enter|take|go into|turn into) {aisle} and (fly|go|continue|follow it) to (its|the|the far) end"
   - "(go|fly|get|navigate) to the (far|other) end of {aisle}"
-  - "(follow|fly along) {aisle} and (stop|wait|hover) at (its|the far) end"
+  - "(follow|fly along) {aisle} and (stop|wait|hover){+stop} at (its|the far) end"
   - "(take|steer|guide) the drone (down|through) {aisle} to the end"
   - "(fly|go) between the (racks|shelves) of {aisle} (to the end|until they end)"
   - "(The|Your) (goal|destination) is the far end of {aisle}."
   - "Down {aisle}, (all the way|to the end)."
 val:
   - "cruise the length of {aisle}"
-  - "(fly|go) into {aisle} and stop where the racks stop"
-  - "Your flight ends at the far end of {aisle}."
+  - "(fly|go) into {aisle} and stop{+stop} where the racks stop"
+  - "Your flight ends{+stop} at the far end of {aisle}."
 test:
   - "make your way down {aisle} to its end"
   - "(fly|travel) the whole length of {aisle}"

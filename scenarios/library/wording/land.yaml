@@ -1,6 +1,6 @@
 train:
   - "(land|touch down|set down|come down|settle|put down|alight|perch|park) (gently|softly|carefully|) (on|on top of|onto) the {target}"
-  - "(land|touch down|set down) (on|in|at) the (middle|centre|center) of the {target}"
+  - "(land|touch down|set down) (on|in|at) the (middle|centre|center){+middle} of the {target}"
   - "(go to|fly to|approach|find|head for|move to|fly over to|get above) the {target} and (land|touch down|set down|come down) (on it|there|on top|gently on it)"
   - "(make|do|perform|execute) a (soft|gentle|smooth|careful|) landing on the {target}"
   - "(put|set|bring|take) (the drone|yourself|it) down on the {target}"
@@ -18,7 +18,7 @@ train:
 val:
   - "come to rest on the {target}"
   - "(move|head) over to the {target} and make your landing there"
-  - "(land|touch down) squarely on the {target}"
+  - "(land|touch down) squarely{+middle} on the {target}"
   - "ease (down|the drone down) onto the {target}"
   - "Your flight ends with a landing on the {target}."
 test:

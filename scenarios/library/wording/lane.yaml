@@ -1,6 +1,6 @@
 train:
   - "(follow|track|trace|fly along|go along|move along|keep to) the {color} (line|lane|stripe|marking|path|floor line) (to its end|to the end|all the way|)"
-  - "(follow|track|fly along) the {color} (line|stripe|tape) (on the floor|on the ground) (and stop at its end|until it ends|)"
+  - "(follow|track|fly along) the {color} (line|stripe|tape) (on the floor|on the ground) (and stop{+stop} at its end|until it ends|)"
   - "(stay|keep|fly) (over|above) the {color} (line|stripe|marking) (from start to finish|until it ends|to its end)"
   - "(find|go to|join|pick up) the {color} (line|lane|stripe) and (follow|track|fly along) it (to the end|)"
   - "(take|steer|guide) the drone along the {color} (line|lane|marking)"

@@ -1,9 +1,9 @@
 train:
   - "{verb} (by|exactly|about|vertically|) {distance}"
-  - "{verb} {distance} (and stop|and hover|and hold there|on the spot|from your current height|without drifting)"
+  - "{verb} {distance} (and stop{+stop}|and hover{+stop}|and hold there{+stop}|on the spot|from your current height|without drifting)"
   - "(fly|move|go|head) {direction} (by|) {distance}"
-  - "(fly|move|go|hover) {distance} {direction}"
-  - "(fly|move|go) {distance} {direction} (and stop|and hold that height|from here|, vertically)"
+  - "(fly|move|go|hover{+stop}) {distance} {direction}"
+  - "(fly|move|go) {distance} {direction} (and stop{+stop}|and hold that height{+stop}|from here|, vertically)"
   - "(take|move|bring) the drone {distance} {direction}"
   - "(change|adjust|shift) your (height|altitude): {distance} {direction}"
   - "(stay|keep) (over this spot|in place) and {verb} {distance}"
@@ -17,7 +17,7 @@ val:
   - "(fly|go) {direction} until you have done {distance}"
 test:
   - "(fly|move) vertically, {distance} {direction}"
-  - "{verb} {distance}, then come to a halt"
+  - "{verb} {distance}, then come to a halt{+stop}"
   - "make your way {distance} {direction}"
   - "{verb} a distance of {distance}"
   - "Staying where you are, (go|move) {direction} by {distance}."

@@ -5,7 +5,9 @@ import io
 import pkgutil
 import re
 import sys
+import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -13,11 +15,28 @@ import typer
 from flyproof.runners import commands
 from flyproof.scenarios.errors import InputError, did_you_mean
 
+# Python, typer and rich all exit with 1 for these, and 1 is a verdict: a regression, or a flight that failed.
+INTERNAL_ERROR = 70  # EX_SOFTWARE of sysexits.h
+BROKEN_PIPE = 141  # what a shell reports after SIGPIPE
+
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command and exit with its code. Bad input of any kind is one line and code 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a degree sign must not end a run whose output is a legacy code page
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        code = _make_app()(args=words or ["--help"], prog_name="flyproof", standalone_mode=False) or 0
+    except InputError as error:
+        _refuse(str(error))
+    except typer.TyperException as error:
+        _refuse(_usage_message(error))
+    except (Exception, SystemExit) as error:  # a command gives its own code by `typer.Exit`, which is returned above
+        _crash(error)
+    sys.exit(code)
+
+
+def _make_app() -> typer.Typer:
     app = typer.Typer(
         help="Fly language-conditioned drone policies closed loop and judge the whole flight.",
         add_completion=False,
@@ -26,13 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     app.callback()(_before_any_command)
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
-    words = list(sys.argv[1:] if arguments is None else arguments)
-    try:
-        sys.exit(app(args=words or ["--help"], prog_name="flyproof", standalone_mode=False) or 0)
-    except InputError as error:
-        _refuse(str(error))
-    except typer.TyperException as error:
-        _refuse(_usage_message(error))
+    return app
 
 
 def _print_version(asked: bool) -> None:
@@ -58,6 +71,15 @@ def _usage_message(error: Any) -> str:
     if choice := re.search(r"'([^']*)' is not one of (.*)", message):
         return message + did_you_mean(choice[1], re.findall(r"'([^']*)'", choice[2]))
     return message
+
+
+def _crash(error: BaseException) -> NoReturn:
+    if isinstance(error, SystemExit) and isinstance(error.__context__, BrokenPipeError):
+        sys.exit(BROKEN_PIPE)
+    with suppress(OSError):  # a full disk may be the very fault
+        traceback.print_exception(error)
+        print(f"flyproof: Internal error ({type(error).__name__}). This is no verdict on the policy.", file=sys.stderr)
+    sys.exit(INTERNAL_ERROR)
 
 
 def _refuse(message: str) -> NoReturn:

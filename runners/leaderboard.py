@@ -19,6 +19,7 @@ class Standing(Stored):
     run: RunHeader
     untrained: list[str]  # the suite's scenarios that the agent's card leaves out
     summary: Summary
+    conditions: str = ""  # `Run.conditions`; release 0.2 stored none
 
 
 class Leaderboard(Document):
@@ -28,7 +29,7 @@ class Leaderboard(Document):
     def of(cls, runs: Mapping[str, Mapping[str, Run]]) -> "Leaderboard":
         def standing(run: Run) -> Standing:
             header = RunHeader(**{name: getattr(run.info, name) for name in RunHeader.model_fields})
-            return Standing(run=header, untrained=run.info.untrained, summary=run.summary)
+            return Standing(run=header, untrained=run.info.untrained, summary=run.summary, conditions=run.conditions)
 
         return cls(
             standings={agent: {suite: standing(run) for suite, run in row.items()} for agent, row in runs.items()}
@@ -41,7 +42,7 @@ class Leaderboard(Document):
         overall: list[list[str | Score]] = [["Agent", "Flown with", *suites.values()]]
         for agent, row in self.standings.items():
             scores = [Score(each.summary.success_rate, each.summary.interval) for each in row.values()]
-            overall.append([agent, next(iter(row.values())).run.conditions, *scores])
+            overall.append([agent, _flown_with(row), *scores])
         parts = ["# Leaderboard\n", as_markdown(Table(overall, 2, self._notes()))]
         for suite, standing in first.items():
             if standing.summary.planned < 10 * len(standing.summary.by_scenario):
@@ -54,7 +55,10 @@ class Leaderboard(Document):
         return "\n".join(parts)
 
     def _notes(self) -> list[str]:
-        notes = ["Task success in percent, with 95% Wilson intervals. Each suite's episodes are in brackets."]
+        notes = [
+            "Task success in percent, with 95% Wilson intervals that count scenes.",
+            "Each suite's episodes are in brackets.",
+        ]
         for agent, row in self.standings.items():
             card = next(iter(row.values())).run.agent
             if card.description and card.trained_for:
@@ -64,6 +68,14 @@ class Leaderboard(Document):
                 how, names = ("trained only", card.trained_for) if few else ("not trained", untrained)
                 notes.append(f"{agent} was {how} for {', '.join(names)}.")
         return notes
+
+
+def _flown_with(row: Mapping[str, Standing]) -> str:
+    """Once if every suite was flown alike. A suite may bring a disturbance of its own."""
+    conditions = {suite: each.conditions or each.run.conditions for suite, each in row.items()}
+    if len(distinct := set(conditions.values())) == 1:
+        return distinct.pop()
+    return "; ".join(f"{suite}: {text}" for suite, text in conditions.items())
 
 
 def folder_name(number: int, given: str) -> str:

@@ -26,7 +26,7 @@ def fly_series(asked: Mapping[Path, RunArguments], workers: int | None, out: Pat
             stop_series("Interrupted", out)
         except RunWriteError as error:
             stop_series(str(error.__cause__), out)
-        print(one_line(f"{folder.relative_to(out)}, {run.info.conditions}: {run.summary.success}"), flush=True)
+        print(one_line(f"{folder.relative_to(out)}, {run.conditions}: {run.summary.success}"), flush=True)
         if run.summary.incomplete:
             reason = next(result.reason for result in run.results if result.outcome == "error")
             stop_series(f"An episode got no verdict: {one_line(reason)}", out)

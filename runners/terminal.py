@@ -1,5 +1,7 @@
 """Printing users' text so that it stays text."""
 
+import sys
+
 from rich.console import Console
 
 
@@ -9,6 +11,11 @@ def plain_console() -> Console:
     if not console.is_terminal:
         console.width = 200
     return console
+
+
+def print_fault(text: object) -> None:
+    """One line on standard error, for a fault that does not end the command."""
+    print(f"flyproof: {one_line(text)}", file=sys.stderr)
 
 
 def one_line(text: object) -> str:

@@ -5,10 +5,6 @@ const LEGEND = [
   ["path", "flown"], ["reference", "reference"], ["proposal", "proposed"],
   ["target", "task"], ["lookalike", "look-alike"], ["failure", "failure"],
 ];
-const ENDINGS = {
-  stopped: "the agent stopped", landed: "it had landed", settled: "it had kept still", duration: "its set time was over",
-  time_limit: "time ran out", collision: "of a collision", invalid_plan: "a plan was invalid", agent_error: "the agent failed",
-};
 
 /** The row's flights, each with its `detail`, or null where there is none to load. */
 function loadFlights(row) {
@@ -151,7 +147,7 @@ class EpisodeView {
         title("Conditions"),
         this.conditions(detail),
         html("p", { class: "muted" },
-          `The flight ended at ${figure(detail.time.at(-1))} s because ${ENDINGS[detail.ending] ?? detail.ending}`,
+          `The flight ended at ${figure(detail.time.at(-1))} s because ${DATA.endings[detail.ending] ?? detail.ending}`,
           detail.ending_detail ? `: ${detail.ending_detail}` : "."),
         html("dl", {}, figures.flatMap(([name, value]) =>
           [html("dt", {}, name.replaceAll("_", " ")), html("dd", {}, figure(value))])),
@@ -176,7 +172,8 @@ class EpisodeView {
   }
 }
 
-function whyAbsent({ outcome, recorded, folder }) {
+function whyAbsent({ outcome, recorded, folder, damage }) {
+  if (damage) return `This flight cannot be shown. ${damage}`;
   if (recorded) return `This flight's files are not at ${decodeURIComponent(folder)}. The page needs its run folder beside it.`;
   if (outcome === "error") return "No flight was recorded: a worker, simulator or connection failed. No rate counts this episode.";
   return "Only the verdict is kept here. Compare with the run's folder to see this flight too.";

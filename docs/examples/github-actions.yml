@@ -18,8 +18,8 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with: {python-version: "3.11", cache: pip}
       - name: Install
         # The CPU build of torch goes first: PyPI's Linux build brings gigabytes of CUDA libraries.
@@ -31,7 +31,7 @@ jobs:
         env:
           SHARD: ${{ matrix.shard }}
         run: flyproof run --agent "$AGENT" --suite "$SUITE" --shard "$SHARD/4" --out "shard-$SHARD"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: shard-${{ matrix.shard }}
@@ -44,14 +44,14 @@ jobs:
     if: ${{ always() }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with: {python-version: "3.11", cache: pip}
       - name: Install
         run: |
           pip install torch==2.13.0 --index-url https://download.pytorch.org/whl/cpu
           pip install -r requirements.txt
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with: {pattern: "shard-*", path: shards}
       - name: Merge
         run: flyproof merge shards/* --out gate/run
@@ -62,6 +62,6 @@ jobs:
           flyproof compare "$BASELINE" gate/run --markdown gate/gate.md --junit gate/gate.xml --html gate/gate.html || status=$?
           cat gate/gate.md >> "$GITHUB_STEP_SUMMARY"
           exit "$status"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with: {name: flight-gate, path: gate}

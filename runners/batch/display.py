@@ -11,6 +11,7 @@ from rich.table import Table
 
 from flyproof.runners.batch.running import Watcher
 from flyproof.runners.records import EpisodeResult, Run, Tally
+from flyproof.runners.records.endings import ending_words, stopped_at_first_call
 from flyproof.runners.records.folder import REPORT
 from flyproof.runners.terminal import one_line, plain_console
 
@@ -71,7 +72,7 @@ def print_run(run: Run) -> None:
         (result for result in run.results if result.outcome != "passed"), key=lambda result: result.outcome
     )
     for result in unhappy[:LISTED]:
-        console.print(one_line(f"{result.outcome} {result.id}: {result.cause}: {result.reason}"))
+        console.print(one_line(f"{result.outcome} {result.id}: {result.cause}: {result.reason}{_ending(result)}"))
     if len(unhappy) > LISTED:
         console.print(f"... and {len(unhappy) - LISTED} more, in the report and junit.xml")
     for title, groups in (("scenario", summary.by_scenario), ("disturbance", summary.by_disturbance)):
@@ -79,8 +80,8 @@ def print_run(run: Run) -> None:
             console.print()
             console.print(_table(title, groups), soft_wrap=False)
     shard = f", shard {info.shard[0]}/{info.shard[1]}" if info.shard else ""
-    console.print(f"\n{info.agent.name} on {info.arguments.subject}{shard} ({info.conditions})")
-    console.print(f"Task success      {summary.success}" + (", 95% interval" if summary.interval else ""), style="bold")
+    console.print("\n" + one_line(f"{info.agent.name} on {info.arguments.subject}{shard} ({run.conditions})"))
+    console.print(f"Task success      {summary.success}{_interval_note(summary)}", style="bold")
     if summary.endpoint_success_rate is not None:
         console.print(
             f"Endpoint success  {summary.endpoint_successes}/{summary.success.total} = "
@@ -91,11 +92,15 @@ def print_run(run: Run) -> None:
     console.print(f"Safety            collisions {summary.collisions}, close calls with people {summary.close_calls}")
     if summary.causes:
         console.print("Failures          " + ", ".join(f"{cause} ({count})" for cause, count in summary.causes.items()))
-    if len(summary.by_disturbance) == 1 and "none" not in summary.by_disturbance:
-        console.print(f"Disturbance       {next(iter(summary.by_disturbance))}")
-    if (scenes := len({(result.scenario, result.split, result.seed) for result in run.results})) < summary.episodes:
+    if summary.endings:
+        endings = (f"{ending_words(ending)} ({count})" for ending, count in summary.endings.items())
+        console.print(f"Endings           {', '.join(endings)}")
+    if summary.stopped_at_first_call:
         console.print(
-            f"Note: these {summary.episodes} episodes share {scenes} scenes, so a pooled interval may be too narrow."
+            f"Note: {info.agent.name} stops at its first call, before it flies anything, in "
+            f"{summary.stopped_at_first_call} of {summary.success.total} episodes. "
+            "`flyproof doctor --agent` shows what it is given and what it answers.",
+            style="yellow",
         )
     if (waiting := sum(each.execution.get("waiting_share", 0) for each in run.results)) > summary.episodes / 2:
         share = waiting / summary.episodes
@@ -111,6 +116,21 @@ def print_run(run: Run) -> None:
             style="bold red",
         )
     console.print(f"Report            {run.path / REPORT}")
+
+
+def _ending(result: EpisodeResult) -> str:
+    if result.ending is None or result.duration is None:
+        return ""
+    when = " at its first call" if stopped_at_first_call(result) else ""
+    return f" (ended at {result.duration:.1f} s: {ending_words(result.ending)}{when})"
+
+
+def _interval_note(tally: Tally) -> str:
+    if tally.interval is None:
+        return ""
+    if tally.scenes == tally.success.total:
+        return ", 95% interval"
+    return f", 95% interval over {tally.scenes} scene{'' if tally.scenes == 1 else 's'}"
 
 
 def _table(title: str, groups: Mapping[str, Tally]) -> Table:

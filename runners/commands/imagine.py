@@ -56,7 +56,7 @@ def imagine(
     opening = dreams.opening_of(episode)
     shown = episode.instruction, opening, dreams.dream(network, episode, opening.image)[1]
     if out.suffix.lower() == ".png":
-        write_png(out, pictures.sheet(*shown))
+        write_png(out, pictures.sheet(*shown), "imagine", force=force)
     else:
         write_files({out: pictures.video_file(*shown)})
     print(f"Wrote {out}")

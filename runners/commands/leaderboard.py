@@ -15,6 +15,7 @@ def leaderboard(
     episodes: Annotated[int | None, typer.Option(metavar="N", help="Seeds for each scenario.")] = None,
     split: Annotated[str | None, typer.Option(metavar="test|val|train", help="Default: test.")] = None,
     workers: Annotated[int | None, typer.Option(metavar="N", help="Default: all cores.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace tables that this command did not write.")] = False,
 ) -> None:
     """Fly every agent on every suite, and write leaderboard.md and leaderboard.json.
 
@@ -22,7 +23,7 @@ def leaderboard(
     """
     from flyproof.runners.batch.options import make_arguments
     from flyproof.runners.leaderboard import AGENTS, Leaderboard, folder_name
-    from flyproof.runners.new_files import write_files
+    from flyproof.runners.new_files import require_listed, write_listed
     from flyproof.runners.series import fly_series
     from flyproof.scenarios.suite import suite_names
 
@@ -34,9 +35,11 @@ def leaderboard(
         for row, name in enumerate(agents, start=1)
         for column, each in enumerate(suites, start=1)
     }
+    require_listed(out, () if force else ("leaderboard.json", "leaderboard.md"), "leaderboard")
     runs = iter(fly_series(asked, workers, out))
     board = Leaderboard.of({name: {each: next(runs) for each in suites} for name in agents})
-    write_files({out / "leaderboard.json": board.encode(), out / "leaderboard.md": board.markdown().encode()})
+    files = {"leaderboard.json": board.encode(), "leaderboard.md": board.markdown().encode()}
+    write_listed(out, files, "leaderboard", force=force)
     print(out / "leaderboard.md")
 
 

@@ -13,6 +13,7 @@ def preview(
     split: Annotated[str, typer.Option(metavar="train|val|test")] = "val",
     vehicle: Annotated[str, typer.Option(metavar="NAME|FILE")] = "default",
     out: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Default: NAME-preview.png.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a file that this command did not write.")] = False,
 ) -> None:
     """Draw a scenario's start views, instructions and reference flights, and say whether they can be flown.
 
@@ -20,7 +21,7 @@ def preview(
     """
     from typing import cast
 
-    from flyproof.runners.new_files import write_png
+    from flyproof.runners.new_files import require_own_png, write_png
     from flyproof.runners.preview import draw_sheet, try_seeds
     from flyproof.scenarios.episode import Split
     from flyproof.scenarios.errors import InputError
@@ -31,8 +32,10 @@ def preview(
     out = out or Path(f"{loaded.name}-preview.png")
     if out.suffix.lower() != ".png":
         raise InputError(f"--out must name a .png file, not {out}.")
+    if not force:
+        require_own_png(out, "preview")
     cards = try_seeds(loaded, range(seed, seed + episodes), cast(Split, split), load_vehicle(vehicle))
-    write_png(out, draw_sheet(cards))
+    write_png(out, draw_sheet(cards), "preview", force=force)
     for card in cards:
         print(f"seed {card.episode.seed}: {card.episode.instruction}")
         for fault in card.faults:

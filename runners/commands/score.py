@@ -29,6 +29,7 @@ def score(
         Path | None,
         typer.Option(metavar="DIR", help="UAV-Flow's repository, in place of --task. FLIGHT is a folder of results."),
     ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace pictures that this command did not write.")] = False,
 ) -> None:
     """Judge recorded flights against a task. Exits with 0 if all passed, 1 if some failed, 2 for bad input."""
     from flyproof.scenarios.errors import InputError
@@ -38,9 +39,9 @@ def score(
             raise InputError("--uav-flow takes one folder of results, and no --task, --from, --to or --height-only.")
         from flyproof.runners.scoring.uav_flow import score_benchmark
 
-        raise typer.Exit(score_benchmark(flights[0], uav_flow, as_json, picture))
+        raise typer.Exit(score_benchmark(flights[0], uav_flow, as_json, picture, force))
     if task is None:
         raise InputError("Missing option '--task' (or '--uav-flow' for a folder of UAV-Flow results).")
     from flyproof.runners.scoring.logs import Reading, score_logs
 
-    raise typer.Exit(score_logs(flights, task, Reading(start, stop, height_only), as_json, picture))
+    raise typer.Exit(score_logs(flights, task, Reading(start, stop, height_only), as_json, picture, force))

@@ -25,6 +25,7 @@ def sweep(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A sweep there is resumed. Default: new, under results/runs.")
     ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace tables that this command did not write.")] = False,
 ) -> None:
     """Fly the same episodes at each latency with each executor, and plot success against latency.
 
@@ -33,7 +34,7 @@ def sweep(
     from flyproof.agents.executors import executor_names
     from flyproof.runners.batch.options import make_arguments
     from flyproof.runners.folders import new_folder
-    from flyproof.runners.report.paper import write_paper
+    from flyproof.runners.report.paper import require_own_tables, write_paper
     from flyproof.runners.series import fly_series, stop_series
 
     shared: dict[str, object] = {
@@ -57,6 +58,8 @@ def sweep(
     latencies = {point.latency for point in asked}
     if len(latencies) < 2 or "measured" in latencies:
         raise InputError(f"--latency takes two or more times in seconds, such as 0,0.5,1, not {latency!r}.")
+    if out and not force:
+        require_own_tables(out)
     folder = out or new_folder("sweep")
     points = {folder / f"{point.executor}-{point.latency}": point for point in asked}
     runs = []
@@ -65,7 +68,7 @@ def sweep(
             runs.append(run)
             if run.info.fingerprints != runs[0].info.fingerprints:
                 raise InputError(f"{run.path} and {runs[0].path} were not flown by the same agent and simulator.")
-        print(*write_paper(runs, folder), sep="\n")
+        print(*write_paper(runs, folder, force=force), sep="\n")
     except OSError as error:
         stop_series(str(error), folder)
     finally:

@@ -6,15 +6,22 @@ from typing import NamedTuple
 from rich.table import Table
 
 from flyproof.runners.escaping import markdown_text
-from flyproof.runners.gate.comparison import Comparison, Side
+from flyproof.runners.gate.baseline import Mark
+from flyproof.runners.gate.comparison import Comparison
 from flyproof.runners.gate.paired import PairedTest, Verdict
-from flyproof.runners.records.junit import Case, encode_junit
+from flyproof.runners.gate.sides import Side
+from flyproof.runners.records.junit import Case, Fault, encode_junit
 from flyproof.runners.terminal import one_line, plain_console
 
 LISTED = 20  # episodes named one by one
 CELL = 200  # characters: a pull-request comment has a limit, and an agent's exception has none
 
 _STYLES = {Verdict.PASS: "bold green", Verdict.REGRESSION: "bold red"}
+_FAULTS: dict[Verdict, Fault] = {
+    Verdict.REGRESSION: "failure",
+    Verdict.INCONCLUSIVE: "failure",
+    Verdict.NOT_COMPARABLE: "error",
+}
 
 
 class _Grid(NamedTuple):
@@ -38,15 +45,16 @@ def print_comparison(comparison: Comparison) -> None:
             table.add_row(*map(one_line, row))
         console.print()
         console.print(table, soft_wrap=False)
+    if comparison.grounds:
+        console.print("", *map(one_line, comparison.grounds), sep="\n")
     console.print(f"\n{comparison.verdict.upper()}", style=_STYLES.get(comparison.verdict, "bold yellow"))
-    for line in _grounds(comparison):
-        console.print(one_line(line))
+    console.print(one_line(comparison.conclusion))
 
 
 def comparison_markdown(comparison: Comparison) -> str:
     """GitHub's flavour."""
-    blocks = [f"### Flyproof: {comparison.verdict}"]
-    blocks += ["\n".join(f"- {markdown_text(line)}" for line in _grounds(comparison))]
+    blocks = [f"### Flyproof: {comparison.verdict}", f"**{markdown_text(comparison.conclusion)}**"]
+    blocks += filter(None, ["\n".join(f"- {markdown_text(line)}" for line in comparison.grounds)])
     blocks += map(markdown_text, _sides(comparison))
     for grid in filter(None, (_figures(comparison), _changed(comparison))):
         rows = [
@@ -59,18 +67,15 @@ def comparison_markdown(comparison: Comparison) -> str:
 
 
 def comparison_junit(comparison: Comparison) -> bytes:
-    """The gate, each row and each limit as a test. It is all green only when the gate passes."""
-    verdict, grounds = comparison.verdict, " ".join(comparison.reasons)
-    if verdict is Verdict.PASS:
-        cases = [Case("gate", "verdict", detail=grounds)]
-    else:
-        fault = "error" if verdict is Verdict.NOT_COMPARABLE else "failure"
-        cases = [Case("gate", "verdict", fault, f"{verdict}: {grounds}", "\n".join(_sides(comparison)))]  # type: ignore[arg-type]
+    """The gate, each row and each limit as a test. It has no failure or error only when the gate passes."""
+    verdict, detail = comparison.verdict, "\n".join([comparison.conclusion, *comparison.grounds, *_sides(comparison)])
+    flown = comparison.candidate.run.results if comparison.candidate.run else ()
+    time = sum(result.duration or 0.0 for result in flown)
+    cases = [Case("gate", "verdict", _FAULTS.get(verdict), f"{verdict}: {comparison.conclusion}", detail, time)]
     for test in comparison.tests:
-        figures = ", ".join(f"{name} {cell}" for name, cell in zip(_TEST_HEADER[1:], _test_row(test)[1:], strict=True))
-        cases.append(
-            Case("gate", test.name, "failure" if test.verdict is Verdict.REGRESSION else None, figures, figures)
-        )
+        cells = zip(_TEST_HEADER[1:], _test_row(comparison, test)[1:], strict=True)
+        figures = ", ".join(f"{name} {cell}" for name, cell in cells)
+        cases.append(Case("gate", test.name, _row_fault(comparison, test), figures, figures))
     cases += [
         Case("limits", limit.name, None if limit.kept else "failure", limit.sentence, limit.sentence)
         for limit in comparison.limits
@@ -78,24 +83,28 @@ def comparison_junit(comparison: Comparison) -> bytes:
     return encode_junit("flyproof compare", cases)
 
 
+def _row_fault(comparison: Comparison, test: PairedTest) -> Fault | None:
+    """A row that neither passes nor objects is skipped, which CI systems show as neither green nor red."""
+    if test in comparison.objections:
+        return "failure"
+    return None if comparison.label(test) == Verdict.PASS else "skipped"
+
+
 def _sides(comparison: Comparison) -> list[str]:
     def described(role: str, side: Side) -> str:
-        return f"{role}: {side.label}, {side.info.agent.name} ({side.info.conditions})"
+        return f"{role}: {side.label}, {side.info.agent.name} ({side.conditions})"
 
     return [described("Baseline", comparison.baseline), described("Candidate", comparison.candidate)]
 
 
-def _grounds(comparison: Comparison) -> list[str]:
-    return [*comparison.reasons, *(limit.sentence for limit in comparison.limits if limit.kept)]
+_TEST_HEADER = ("test", "baseline", "candidate", "broke", "fixed", "drop", "at most", "p", "verdict")
 
 
-_TEST_HEADER = ("test", "baseline", "candidate", "worse", "better", "drop", "at most", "p", "verdict")
-
-
-def _test_row(test: PairedTest) -> list[str]:
+def _test_row(comparison: Comparison, test: PairedTest) -> list[str]:
     counts = [f"{count}/{test.episodes}" for count in (test.baseline, test.candidate)]
     points = [f"{drop * 100:.1f}" for drop in (test.drop, test.upper_bound)]
-    return [test.name, *counts, str(test.worse), str(test.better), *points, f"{test.p_value:.2g}", test.verdict]
+    changes = [str(test.worse), str(test.better)]
+    return [test.name, *counts, *changes, *points, f"{test.p_value:.2g}", comparison.label(test)]
 
 
 def _figures(comparison: Comparison) -> _Grid | None:
@@ -103,8 +112,15 @@ def _figures(comparison: Comparison) -> _Grid | None:
         rows = [[name, str(rate)] for name, rate in comparison.agreement.items()]
         return _Grid("Agreement", ("episodes", "same verdict (95% interval)"), rows)
     if comparison.tests:
-        return _Grid("Tests (drops in points; positive is worse)", _TEST_HEADER, [*map(_test_row, comparison.tests)])
+        rows = [_test_row(comparison, test) for test in comparison.tests]
+        return _Grid("Tests (drops in points; a rise in incidents counts as a drop)", _TEST_HEADER, rows)
     return None
+
+
+def _outcome(mark: Mark) -> str:
+    """With its incidents, since an episode can gain one while its primary cause stays the same."""
+    facts = dict.fromkeys(filter(None, (mark.cause, mark.collision and "collision", mark.close_call and "close call")))
+    return mark.outcome + (f" ({', '.join(map(str, facts))})" if facts else "")
 
 
 def _changed(comparison: Comparison) -> _Grid | None:
@@ -116,7 +132,7 @@ def _changed(comparison: Comparison) -> _Grid | None:
     rows = []
     for pair in changed[:LISTED]:
         result = results.get(pair.candidate.id)
-        outcomes = [mark.outcome + (f" ({mark.cause})" if mark.cause else "") for mark in pair]
+        outcomes = [_outcome(mark) for mark in pair]
         rows.append(
             [pair.candidate.id, *outcomes, *((result.instruction, result.reason or "") if result else ("", ""))]
         )

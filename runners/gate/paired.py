@@ -8,8 +8,12 @@ Of n episodes flown by both, b got worse and c got better, so the drop is (b - c
 
 The episodes of an opposite pair or a sweep share a scene, and tend to change together. So both are worked out over
 scenes, each with its net change. With one episode a scene, that is the same thing.
+
+"Regression" is a claim that the change is more than chance, and its false alarms are counted. "Pass" is a promise, so
+what looks bad but may be chance, such as one more collision, gets neither: it is inconclusive.
 """
 
+import itertools
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -20,9 +24,10 @@ from typing import NamedTuple
 from scipy.special import betainc
 
 # The chance of a false alarm, 5% in all, by where it is spent.
-ALPHA_OVERALL = 0.04
-ALPHA_SCENARIOS = 0.005  # shared equally among them
-ALPHA_SAFETY = 0.0025  # for collisions, and again for close calls
+# With none the other way, k scenes give p = 2^-k, so these are the levels that 5, 7 and 8 scenes reach.
+ALPHA_OVERALL = 0.032
+ALPHA_SCENARIOS = 0.01  # shared among them: see `scenario_alpha`
+ALPHA_SAFETY = 0.004  # for collisions, and again for close calls
 
 MOST_EPISODES = 100_000  # beyond this, more episodes are no answer
 _Z = NormalDist().inv_cdf(0.95)
@@ -75,6 +80,16 @@ class Scenes(NamedTuple):
         return min(1.0, mean + _Z * math.sqrt(((self.squares * scale + 2) / total - mean**2) / total))
 
 
+def scenario_alpha(scenarios: Collection[Scenes]) -> float:
+    """The level for each scenario, by Tarone's form of the Bonferroni correction.
+
+    A scenario in which k scenes changed cannot give a p below 2^-k, so it takes no share of a level below that.
+    """
+    floors = [0.5 ** (scenes.worse + scenes.better) for scenes in scenarios]
+    shares = next(n for n in itertools.count(1) if sum(floor <= ALPHA_SCENARIOS / n for floor in floors) <= n)
+    return ALPHA_SCENARIOS / shares
+
+
 @dataclass(frozen=True)
 class PairedTest:
     """One row of a comparison. Drops and tolerances are fractions; for a safety row, a drop is a rise in incidents."""
@@ -83,12 +98,15 @@ class PairedTest:
     episodes: int
     baseline: int  # episodes that passed or, for a safety row, that had the incident
     candidate: int
-    worse: int
-    better: int
+    worse: int  # by this row's measure alone, and so shown as "broke"
+    better: int  # shown as "fixed"
     scenes: Scenes
     alpha: float
     tolerance: float
-    safety: bool = False  # any significant rise is a regression, however small
+    safety: bool = False  # any significant rise is a regression, however small, and no rise passes
+    broken: tuple[str, ...] = ()  # the ids of the episodes that `worse` counts
+    new_collisions: int = 0  # among its episodes, whatever their verdicts did
+    new_close_calls: int = 0
 
     @property
     def drop(self) -> float:
@@ -111,6 +129,24 @@ class PairedTest:
         return self._verdict_with(1.0)
 
     @property
+    def rose(self) -> bool:
+        """More broke than were fixed, counting episodes or counting scenes."""
+        return self.worse > self.better or self.scenes.worse > self.scenes.better
+
+    @property
+    def collapsed(self) -> bool:
+        """It lost half of its good episodes, in two scenes or more; or every episode broke."""
+        good = self.episodes - self.baseline if self.safety else self.baseline
+        lost = self.worse - self.better
+        halved = 2 * lost >= good and self.scenes.worse - self.scenes.better >= 2
+        return self._beyond_tolerance and (halved or lost == self.episodes)
+
+    @property
+    def alarming(self) -> bool:
+        """For a scenario's row: it collapsed, or would be a regression if there were no other scenario."""
+        return self.collapsed or (self._beyond_tolerance and self.p_value <= ALPHA_SCENARIOS)
+
+    @property
     def episodes_needed(self) -> int | None:
         """About how many would give an answer if the rates stayed as they are; None if no sensible number would."""
         scale = 1.0
@@ -122,17 +158,35 @@ class PairedTest:
         step = 10 ** max(len(str(needed)) - 2, 0)
         return math.ceil(needed / step) * step
 
+    @property
+    def _beyond_tolerance(self) -> bool:
+        return self.safety or self.drop > self.tolerance + _ROUNDING
+
     def _verdict_with(self, scale: float) -> Verdict:
-        if self.scenes.p_value(scale) <= self.alpha and (self.safety or self.drop > self.tolerance + _ROUNDING):
+        if self._beyond_tolerance and self.scenes.p_value(scale) <= self.alpha:
             return Verdict.REGRESSION
+        if self.safety and self.rose:
+            return Verdict.INCONCLUSIVE
         # Unchanged verdicts pass, so verdicts that only improved must too.
         if self.worse == 0 or self.scenes.upper_bound(scale) <= self.tolerance:
             return Verdict.PASS
         return Verdict.INCONCLUSIVE
 
 
-def gate_verdict(main: Sequence[PairedTest], scenarios: Sequence[PairedTest]) -> Verdict:
-    """A scenario is too small a sample to be asked for proof: it can fail the gate, but not hold it up."""
-    if any(test.verdict is Verdict.REGRESSION for test in (*main, *scenarios)):
+def objections(
+    main: Sequence[PairedTest], scenarios: Sequence[PairedTest], incidents: Sequence[PairedTest]
+) -> list[PairedTest]:
+    """The rows that keep the gate from passing.
+
+    A `main` row must prove itself. A scenario is too small a sample to be asked for that, so its success (`scenarios`)
+    and its collisions and close calls together (`incidents`) object only when they are alarming.
+    """
+    unproven = [test for test in main if test.verdict is not Verdict.PASS]
+    return unproven + [test for test in (*scenarios, *incidents) if test.alarming]
+
+
+def gate_verdict(objecting: Sequence[PairedTest]) -> Verdict:
+    """From the `objections`."""
+    if any(test.verdict is Verdict.REGRESSION for test in objecting):
         return Verdict.REGRESSION
-    return Verdict.PASS if all(test.verdict is Verdict.PASS for test in main) else Verdict.INCONCLUSIVE
+    return Verdict.INCONCLUSIVE if objecting else Verdict.PASS

@@ -11,8 +11,8 @@ from scipy.linalg import sqrtm
 from flyproof.agents.diffwam.network import DiffWamNetwork
 from flyproof.agents.networks.encoder import scaled
 from flyproof.runners.imagining.dreams import dream, opening_of
+from flyproof.runners.records.rates import Rate, scene_of
 from flyproof.runners.records.storage import Document, Stored
-from flyproof.runners.records.summary import Rate
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.scene import Floats
 
@@ -44,7 +44,7 @@ class VideoScores(Document):
 
 @torch.inference_mode()
 def score_videos(network: DiffWamNetwork, episodes: Iterable[Episode]) -> dict[str, MotionScores]:
-    verdicts, features = defaultdict(list), defaultdict(list)
+    verdicts, features, scenes = defaultdict(list), defaultdict(list), defaultdict(list)
     for episode in episodes:
         opening = opening_of(episode)
         seen, video = dream(network, episode, opening.image)
@@ -52,11 +52,12 @@ def score_videos(network: DiffWamNetwork, episodes: Iterable[Episode]) -> dict[s
         found = network.reconstructor(seen.thumbnail.expand(2, -1, -1, -1), both)
         kind, ends = kind_of(opening.motion[-1]), found.in_metres(network.depth(seen))[:, -1].double().numpy()
         verdicts[kind].append([is_aligned(end, opening.motion[-1]) for end in ends])
+        scenes[kind].append(scene_of(episode))
         features[kind].append(found.features.double().numpy())
     return {
         kind: MotionScores(
-            alignment=Rate.of(predicted for predicted, _ in verdicts[kind]),
-            alignment_of_real=Rate.of(real for _, real in verdicts[kind]),
+            alignment=Rate.of((predicted for predicted, _ in verdicts[kind]), scenes[kind]),
+            alignment_of_real=Rate.of((real for _, real in verdicts[kind]), scenes[kind]),
             frechet=frechet_distance(*np.stack(features[kind], axis=1)),
         )
         for kind in ("translation", "rotation", "compound")

@@ -14,14 +14,18 @@ class Figure(Stored):
     """With its 95% percentile interval."""
 
     value: float
-    interval: tuple[float, float]
+    interval: tuple[float, float] | None  # one group cannot show how groups differ
 
     def __format__(self, spec: str) -> str:
+        if self.interval is None:
+            return f"{self.value:{spec}} (too few for an interval)"
         return f"{self.value:{spec}} ({self.interval[0]:{spec}} to {self.interval[1]:{spec}})"
 
 
 def bootstrapped(groups: Sequence[Floats], statistic: Callable[[Floats], Floats]) -> list[Figure]:
     """A figure for each value that `statistic` makes of the groups' rows together."""
+    if len(groups) == 1:
+        return [Figure(value=value, interval=None) for value in statistic(groups[0])]
     draws = np.random.default_rng(0).integers(len(groups), size=(RESAMPLES, len(groups)))
     again = [statistic(np.concatenate([groups[index] for index in draw])) for draw in draws]
     lows, highs = np.percentile(again, [2.5, 97.5], axis=0)

@@ -7,13 +7,14 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from flyproof.agents.diffwam.sizes import HORIZON, POSE_TIMES
-from flyproof.agents.trajectory import TILT, YAW
+from flyproof.agents.trajectory import TILT, YAW, Trajectory
 from flyproof.envs.backend import Backend
 from flyproof.envs.backends import make_backend
 from flyproof.envs.sortie import Sortie
 from flyproof.runners.batch.planning import Plan, episode_of
 from flyproof.runners.open_loop.asking import Asker, Latency
 from flyproof.runners.open_loop.intervals import Figure, means
+from flyproof.runners.records.rates import scene_of
 from flyproof.runners.records.storage import Document
 from flyproof.runners.training.samples import motion_of
 from flyproof.runners.training.wandering import Moment, right_future
@@ -35,26 +36,34 @@ class PoseScores(Document):
     pooled_rmse: float  # over all poses at once, which the worst episodes dominate
     rmse_by_scenario: dict[str, float]
     latency: Latency | None
+    short_plans: int = 0  # those that end before the last pose, and are held at their end for the figures above
+    rmse_while_planned: Figure | None = None  # over only the poses that each plan reaches; None if none is short
 
     def lines(self) -> list[str]:
+        short = f"RMSE as far as each plan goes, since {self.short_plans} end before {HORIZON:g} s:"
         return [
             f"{self.agent}, from the first frames of {self.episodes} episodes, with 95% intervals:",
             f"RMSE {self.rmse:.3f} m; pooled, {self.pooled_rmse:.3f} m",
             f"ADE {self.ade:.3f} m",
             f"FDE {self.fde:.3f} m",
             f"Rotation error {self.rotation_deg:.1f}°",
+            *([f"{short} {self.rmse_while_planned:.3f} m"] if self.rmse_while_planned else []),
         ]
 
 
 def score_poses(asker: Asker, name: str, plan: Plan) -> PoseScores:
     by_scene, by_scenario = defaultdict(list), defaultdict(list)
+    short_plans = 0
     with closing(make_backend("bullet")) as backend:
         for key in plan.keys:
             episode = episode_of(key, plan.scenarios[key.source], plan.vehicle, None)
-            errors = pose_errors(_planned(asker, episode, backend, key.id), reference_motion(episode))
-            by_scene[key.scene_key].append(errors)
+            path, right = _planned(asker, episode, backend, key.id), reference_motion(episode)
+            planned, reached = path.at(POSE_TIMES), _poses_reached(path)
+            errors = pose_errors(planned, right)
+            short_plans += reached < len(POSE_TIMES)
+            by_scene[scene_of(key)].append([*errors, pose_errors(planned[:reached], right[:reached])[0]])
             by_scenario[key.scenario].append(errors[0])
-    rmse, ade, fde, rotation = means([np.array(rows) for rows in by_scene.values()])
+    rmse, ade, fde, rotation, while_planned = means([np.array(rows) for rows in by_scene.values()])
     return PoseScores(
         agent=name,
         weights=asker.agent.card.weights,
@@ -67,6 +76,8 @@ def score_poses(asker: Asker, name: str, plan: Plan) -> PoseScores:
         pooled_rmse=float(np.sqrt(np.mean(np.concatenate(list(by_scenario.values())) ** 2))),
         rmse_by_scenario={scenario: float(np.mean(values)) for scenario, values in by_scenario.items()},
         latency=asker.latency,
+        short_plans=short_plans,
+        rmse_while_planned=while_planned if short_plans else None,
     )
 
 
@@ -88,10 +99,16 @@ def pose_errors(planned: Floats, right: Floats) -> Floats:
     return np.array([np.sqrt(np.mean(distances**2)), distances.mean(), distances[-1], np.degrees(angles).mean()])
 
 
-def _planned(asker: Asker, episode: Episode, backend: Backend, name: str) -> Floats:
-    """A plan that is shorter than five seconds stays at its end."""
+def _poses_reached(path: Trajectory) -> int:
+    """How many of `POSE_TIMES` a plan speaks for, and at least one. A stop has no duration, and speaks for all."""
+    if path.end == 0:
+        return len(POSE_TIMES)
+    return max(1, int(np.searchsorted(POSE_TIMES, path.end + 1e-6)))
+
+
+def _planned(asker: Asker, episode: Episode, backend: Backend, name: str) -> Trajectory:
     sortie, card = Sortie(episode, backend), asker.agent.card
     with asker.episode(name, episode.seed) as ask:
         if card.sees_truth:
             asker.agent.reveal(episode, sortie.pose)
-        return ask(sortie.observe(card.image_size, card.depth)).at(POSE_TIMES)
+        return ask(sortie.observe(card.image_size, card.depth))

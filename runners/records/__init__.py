@@ -9,9 +9,10 @@ Nothing in it depends on the clock, the number of workers or the order of flying
 
 from flyproof.runners.records.episode import EpisodeRecord, Setup
 from flyproof.runners.records.folder import Run, read_run
-from flyproof.runners.records.info import AgentInfo, Fingerprints, Limits, RunArguments, RunInfo
+from flyproof.runners.records.info import AgentInfo, EpisodeSettings, Fingerprints, Limits, RunArguments, RunInfo
+from flyproof.runners.records.rates import Rate
 from flyproof.runners.records.result import ConditionResult, EpisodeKey, EpisodeResult, Outcome
-from flyproof.runners.records.summary import Rate, Summary, Tally, summarise
+from flyproof.runners.records.summary import Summary, Tally, summarise
 
 __all__ = [
     "AgentInfo",
@@ -19,6 +20,7 @@ __all__ = [
     "EpisodeKey",
     "EpisodeRecord",
     "EpisodeResult",
+    "EpisodeSettings",
     "Fingerprints",
     "Limits",
     "Outcome",

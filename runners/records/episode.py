@@ -7,8 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from pydantic import ValidationError
+
 from flyproof.runners.records.result import EpisodeResult
-from flyproof.runners.records.storage import Document
+from flyproof.runners.records.storage import Document, Stored, reading
 from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.vehicle import Vehicle
 
@@ -40,9 +42,24 @@ class Setup(Document):
     ablate: Literal["vision", "language"] | None = None  # what was withheld from it
 
 
+class _PlanRow(Stored):
+    """What pages and videos need of a row of plans.jsonl."""
+
+    capture: float
+    ready: float | None
+    handoff: float | None
+    kind: str
+    status: str
+    path: list[tuple[float, float, float]]
+    notes: dict[str, Any]
+
+
 @dataclass(frozen=True)
 class EpisodeRecord:
-    """One episode's folder. Each part is read when first used. An `error` has only its `result`."""
+    """One episode's folder. An `error` has only its `result`.
+
+    Each part is read when first used, and one that is missing or damaged raises an `InputError` that names its file.
+    """
 
     path: Path
 
@@ -61,14 +78,20 @@ class EpisodeRecord:
         """What was flown, exactly as it was judged."""
         from flyproof.scenarios.logs import read_flight
 
-        return read_flight(self.path / TRAJECTORY)
+        duration = self.result.duration or 0.0
+        with reading(self.path / TRAJECTORY) as path:
+            flight = read_flight(path)
+            if flight.time[-1] < duration - 1e-3:  # what is left of a cut table still parses
+                raise ValueError(f"it ends at {flight.time[-1]:g} s, and the flight lasted {duration:g} s")
+        return flight
 
     @cached_property
     def reference(self) -> "Flight":
         """What the reference planner would have flown."""
         from flyproof.scenarios.logs import read_flight
 
-        return read_flight(self.path / REFERENCE)
+        with reading(self.path / REFERENCE) as path:
+            return read_flight(path)
 
     @cached_property
     def task(self) -> "Task":
@@ -76,19 +99,29 @@ class EpisodeRecord:
         from flyproof.scenarios.files import load_yaml
         from flyproof.scenarios.task import Task
 
-        return load_yaml(self.path / TASK, Task)
+        with reading(self.path / TASK) as path:
+            return load_yaml(path, Task)
 
     @cached_property
     def scene(self) -> "Scene":
         """The warehouse."""
         from flyproof.scenarios.world import load_scene
 
-        return load_scene((self.path / SCENE).read_bytes())
+        with reading(self.path / SCENE) as path:
+            return load_scene(path.read_bytes())
 
     @cached_property
     def plans(self) -> list[dict[str, Any]]:
         """A row for each plan: `capture`, `ready`, `handoff`, `latency`, `kind`, `status`, `path` and `notes`."""
-        return [json.loads(line) for line in (self.path / PLANS).read_bytes().splitlines()]
+        rows = []
+        with reading(self.path / PLANS) as path:
+            for number, line in enumerate(path.read_bytes().splitlines(), start=1):
+                try:
+                    rows.append(json.loads(line))
+                    _PlanRow.model_validate(rows[-1])
+                except (json.JSONDecodeError, ValidationError) as error:
+                    raise ValueError(f"line {number} is not a whole plan") from error
+        return rows
 
     @property
     def video(self) -> Path:

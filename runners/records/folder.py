@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from flyproof.runners.records.episode import RESULT, EpisodeRecord
-from flyproof.runners.records.info import RunInfo
-from flyproof.runners.records.result import EpisodeResult
-from flyproof.runners.records.summary import Summary, summarise
+from flyproof.runners.records.info import RunInfo, describe_disturbance
+from flyproof.runners.records.result import EpisodeKey, EpisodeResult
+from flyproof.runners.records.summary import Summary, disturbance_of, summarise
 from flyproof.scenarios.errors import InputError, did_you_mean
 
 RUN = "run.json"
@@ -17,6 +17,8 @@ JUNIT = "junit.xml"
 FAILURES = "failures.yaml"
 REPORT = "report.html"
 EPISODES = "episodes"
+
+DAMAGED = "damaged file"  # the cause of an `error` that stands for a result.json which cannot be read
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,6 +33,17 @@ class Run:
     def summary(self) -> Summary:
         """Counted from the results, so it is right even when a killed run left summary.json behind the times."""
         return summarise(self.results, len(self.info.episodes))
+
+    @cached_property
+    def disturbance(self) -> str:
+        """In words. Only a flown episode shows its scenario's own, so the keys speak only while there is none."""
+        flown = [disturbance_of(result) for result in self.results if result.outcome != "error"]
+        return describe_disturbance(flown or [key.disturbance for key in self.info.episodes])
+
+    @property
+    def conditions(self) -> str:
+        """What belongs beside every score."""
+        return f"{self.info.conditions}, disturbance {self.disturbance}"
 
     @property
     def failures(self) -> list[EpisodeResult]:
@@ -56,11 +69,27 @@ def read_info(path: Path) -> RunInfo:
 
 
 def read_run(path: Path | str) -> Run:
-    """Read a run folder, finished or not."""
+    """Read a run folder, finished or not. An episode whose result is damaged has no verdict, and says why."""
     path = Path(path)
     info = read_info(path)
-    files = (path / EPISODES / key.id / RESULT for key in info.episodes)
-    return Run(path, info, tuple(EpisodeResult.read(file) for file in files if file.exists()))
+    files = ((key, path / EPISODES / key.id / RESULT) for key in info.episodes)
+    return Run(path, info, tuple(_read_result(key, file) for key, file in files if file.exists()))
+
+
+def _read_result(key: EpisodeKey, file: Path) -> EpisodeResult:
+    try:
+        result = EpisodeResult.read(file)
+        if result.id != key.id:
+            raise InputError(f"{file} holds the result of another episode, {result.id}.")
+    except InputError as error:
+        return EpisodeResult(**dict(key), outcome="error", cause=DAMAGED, reason=str(error))
+    return result
+
+
+def enclosing_run(path: Path) -> Path | None:
+    """The run folder that a file is in, at any depth."""
+    folders = path.resolve().parents
+    return next((each for each in folders if (each / RUN).is_file() and (each / EPISODES).is_dir()), None)
 
 
 def unknown_episode(episode: str, ids: Iterable[str]) -> InputError:

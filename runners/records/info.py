@@ -1,12 +1,15 @@
 """run.json: what a run was asked to do."""
 
 import shlex
+from collections.abc import Collection, Mapping
 from typing import Any, Literal
 
 from pydantic import Field
 
 from flyproof.runners.records.result import EpisodeKey
 from flyproof.runners.records.storage import Document, Stored
+
+AS_GENERATED = "as generated"  # shown for the instruction when each episode has its own
 
 
 class RunArguments(Stored):
@@ -62,11 +65,24 @@ class Fingerprints(Stored):
 
 
 class Limits(Stored):
-    """A suite's hard limits, as fractions of its episodes. The gate fails a run that breaks one."""
+    """A suite's hard limits. The gate fails a run that breaks one."""
 
-    min_success: float | None = None
+    min_success: float | None = None  # this and the two rates are fractions of the candidate's episodes
     max_collision_rate: float | None = None
     max_close_call_rate: float | None = None
+    max_slowdown: float | None = None  # the candidate's flight time over the baseline's
+    max_clearance_drop: float | None = None  # m
+
+
+class EpisodeSettings(Stored):
+    """What the suite fingerprint hashes beside the list of episodes.
+
+    Where two runs agree on these, an id stands for the same episode in both, whatever else each has flown.
+    """
+
+    scenarios: dict[str, str]  # fingerprints, by name
+    vehicle: dict[str, Any]  # the settings that are not at their defaults
+    instruction: str | None = None
 
 
 class RunHeader(Document):
@@ -78,10 +94,22 @@ class RunHeader(Document):
     fingerprints: Fingerprints
     versions: dict[str, str] = Field(default_factory=dict)  # of Python and the packages that fly
     limits: Limits = Limits()
+    episode_settings: EpisodeSettings | None = None  # release 0.2 stored none
+
+    @property
+    def vehicle(self) -> str:
+        """As it was given, or else by its name."""
+        own = self.episode_settings.vehicle if self.episode_settings else {}
+        return self.arguments.vehicle or own.get("name", "custom" if own else "default")
+
+    @property
+    def instruction(self) -> str | None:
+        """The words that replaced each episode's own, if any did."""
+        return self.episode_settings.instruction if self.episode_settings else self.arguments.instruction
 
     @property
     def conditions(self) -> str:
-        """What belongs beside every score."""
+        """All that belongs beside a score but the disturbance, which the episodes hold: see `Run.conditions`."""
         latency = self.agent.latency
         measured = "latency replayed" if self.arguments.replay else "latency measured"
         labels = [
@@ -94,7 +122,19 @@ class RunHeader(Document):
             labels.append(f"{self.arguments.ablate} ablated")
         if self.agent.sees_truth:
             labels.append("sees the simulator's truth")
+        labels.append(f"vehicle {self.vehicle}")
+        labels.append(f'instruction "{self.instruction}"' if self.instruction else f"instruction {AS_GENERATED}")
         return ", ".join(labels)
+
+
+def describe_disturbance(episodes: Collection[Mapping[str, float]]) -> str:
+    """Such as "gusts=1 and wind=0,3,6", from the disturbance in force in each episode."""
+    parts = []
+    for name in sorted({name for settings in episodes for name in settings}):
+        values = [settings[name] for settings in episodes if name in settings]
+        extent = "" if len(values) == len(episodes) else f" in {len(values)} of {len(episodes)} episodes"
+        parts.append(f"{name}={','.join(f'{value:g}' for value in sorted(set(values)))}{extent}")
+    return " and ".join(parts) or "none"
 
 
 class RunInfo(RunHeader):

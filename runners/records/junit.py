@@ -8,15 +8,18 @@ from xml.etree import ElementTree
 from flyproof.runners.escaping import xml_text
 from flyproof.runners.records.folder import Run
 
+Fault = Literal["failure", "error", "skipped"]
+
 
 class Case(NamedTuple):
     """One test."""
 
     group: str
     name: str
-    fault: Literal["failure", "error"] | None = None
+    fault: Fault | None = None
     message: str = ""
     detail: str = ""
+    time: float = 0.0  # simulated s of flight, since a run folder holds no wall-clock time
 
 
 def encode_junit(name: str, cases: Iterable[Case]) -> bytes:
@@ -28,7 +31,8 @@ def encode_junit(name: str, cases: Iterable[Case]) -> bytes:
     for group, members in groups.items():
         root.append(suite := _counted("testsuite", group, members))
         for case in members:
-            test = ElementTree.SubElement(suite, "testcase", classname=xml_text(group), name=xml_text(case.name))
+            names = {"classname": xml_text(group), "name": xml_text(case.name)}
+            test = ElementTree.SubElement(suite, "testcase", names, time=f"{case.time:.3f}")
             if case.fault:
                 ElementTree.SubElement(test, case.fault, message=xml_text(case.message)).text = xml_text(case.detail)
             elif case.detail:
@@ -46,18 +50,20 @@ def run_junit(run: Run) -> bytes:
         if result is None:
             cases.append(Case(key.scenario, key.id, "error", "not flown: the run is partial"))
         elif result.outcome == "passed":
-            cases.append(Case(key.scenario, key.id))
+            cases.append(Case(key.scenario, key.id, time=result.duration or 0.0))
         else:
             detail = f"Instruction: {result.instruction}\n" if result.instruction else ""
             detail += f"Fly it again: {run.info.command_for(key)}"
             message = f"{result.cause}: {result.reason}"
-            cases.append(
-                Case(key.scenario, key.id, "failure" if result.outcome == "failed" else "error", message, detail)
-            )
-    return encode_junit(f"{run.info.agent.name} ({run.info.conditions})", cases)
+            fault: Fault = "failure" if result.outcome == "failed" else "error"
+            cases.append(Case(key.scenario, key.id, fault, message, detail, result.duration or 0.0))
+    return encode_junit(f"{run.info.agent.name} ({run.conditions})", cases)
 
 
 def _counted(tag: str, name: str, cases: list[Case]) -> ElementTree.Element:
     faults = Counter(case.fault for case in cases)
     counts = {"tests": len(cases), "failures": faults["failure"], "errors": faults["error"]}
-    return ElementTree.Element(tag, {"name": xml_text(name)} | {kind: str(count) for kind, count in counts.items()})
+    if tag == "testsuite":  # the usual schema has no such count on the root
+        counts["skipped"] = faults["skipped"]
+    attributes = {"name": xml_text(name)} | {kind: str(count) for kind, count in counts.items()}
+    return ElementTree.Element(tag, attributes, time=f"{sum(case.time for case in cases):.3f}")

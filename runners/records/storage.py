@@ -3,7 +3,8 @@
 import json
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
@@ -42,6 +43,8 @@ class Document(Stored):
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
         except ValueError as error:
             raise InputError(f"{path} is not valid JSON: {error}.") from error
+        except RecursionError as error:
+            raise InputError(f"{path} is not valid JSON: it is nested too deeply.") from error
         if not isinstance(content, dict) or not isinstance(content.get("format"), int):
             raise InputError(f"{path} was not written by Flyproof: it has no format version.")
         if content["format"] > FORMAT:
@@ -54,6 +57,18 @@ class Document(Stored):
             fault = error.errors()[0]
             where = ".".join(map(str, fault["loc"]))
             raise InputError(f"{path} is not a valid {cls.__name__}: {where}: {fault['msg']}.") from error
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Path]:
+    """Turn whatever a parser makes of a damaged file into an `InputError` of one line that names the file."""
+    try:
+        yield path
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except Exception as error:  # zip, NumPy, CSV, YAML and image readers each raise kinds of their own
+        fault = " ".join(str(error).split())[:300].rstrip(".") or type(error).__name__
+        raise InputError(f"{fault}." if str(path) in fault else f"{path} is damaged: {fault}.") from error
 
 
 def write_file(path: Path, content: bytes) -> None:

@@ -3,45 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
-from typing import Self
 
+from pydantic import Field
+
+from flyproof.runners.records.endings import stopped_at_first_call
+from flyproof.runners.records.rates import Interval, Rate, scene_of
 from flyproof.runners.records.result import EpisodeResult
 from flyproof.runners.records.storage import Document, Stored
-
-Interval = tuple[float, float]
-
-
-def wilson_interval(count: int, total: int) -> Interval | None:
-    """The 95% Wilson score interval of a proportion, or None of nothing."""
-    from scipy.stats import binomtest  # most of a second, which workers need not spend
-
-    if total == 0:
-        return None
-    low, high = binomtest(count, total).proportion_ci(method="wilson")
-    return float(low), float(high)
-
-
-class Rate(Stored):
-    """`count` out of `total`."""
-
-    count: int
-    total: int
-    rate: float | None
-    interval: Interval | None
-
-    @classmethod
-    def of(cls, flags: Iterable[bool]) -> Self:
-        """How many of `flags` are true."""
-        values = list(flags)
-        count, total = sum(values), len(values)
-        return cls(
-            count=count, total=total, rate=count / total if total else None, interval=wilson_interval(count, total)
-        )
-
-    def __str__(self) -> str:
-        if self.interval is None:
-            return "none"
-        return f"{self.count}/{self.total} = {self.rate:.1%} ({self.interval[0]:.1%} to {self.interval[1]:.1%})"
 
 
 class Tally(Stored):
@@ -62,6 +30,10 @@ class Tally(Stored):
     pairs: Rate  # opposite pairs with both flown correctly
     causes: dict[str, int]  # failures by primary cause, the commonest first
     metrics: dict[str, float]  # means over the episodes that have a value
+    # A summary that was stored by release 0.2 has none of the rest.
+    scenes: int | None = None  # of the episodes that have a verdict; the intervals count these
+    endings: dict[str, int] = Field(default_factory=dict)  # flights by `EpisodeResult.ending`, the commonest first
+    stopped_at_first_call: int = 0  # failures in which the policy's only answer was to stop
 
     @property
     def success(self) -> Rate:
@@ -85,9 +57,9 @@ def tally(results: Sequence[EpisodeResult]) -> Tally:
     """Count a group of episodes."""
     judged = [result for result in results if result.outcome != "error"]
     failures = [result for result in judged if result.outcome == "failed"]
-    success = Rate.of(result.outcome == "passed" for result in judged)
-    endpoint = Rate.of(result.endpoint_success for result in judged if result.endpoint_success is not None)
-    causes = Counter(result.cause or "unknown" for result in failures)
+    success = Rate.of((result.outcome == "passed" for result in judged), map(scene_of, judged))
+    measured = [result for result in judged if result.endpoint_success is not None]
+    endpoint = Rate.of((bool(result.endpoint_success) for result in measured), map(scene_of, measured))
     return Tally(
         episodes=len(results),
         passed=success.count,
@@ -102,8 +74,11 @@ def tally(results: Sequence[EpisodeResult]) -> Tally:
         collisions=sum(result.collision for result in judged),
         close_calls=sum(result.close_call for result in judged),
         pairs=_pairs(judged),
-        causes=dict(sorted(causes.items(), key=lambda item: (-item[1], item[0]))),
+        causes=_commonest_first(result.cause or "unknown" for result in failures),
         metrics=_mean_metrics(judged),
+        scenes=len(set(map(scene_of, judged))),
+        endings=_commonest_first(result.ending for result in judged if result.ending),
+        stopped_at_first_call=sum(map(stopped_at_first_call, failures)),
     )
 
 
@@ -125,8 +100,16 @@ def summarise(results: Sequence[EpisodeResult], planned: int) -> Summary:
 
 def disturbance_label(result: EpisodeResult) -> str:
     """Its key in `Summary.by_disturbance`."""
-    settings = result.disturbed | result.disturbance
-    return ", ".join(f"{name}={value:g}" for name, value in sorted(settings.items())) or "none"
+    return ", ".join(f"{name}={value:g}" for name, value in sorted(disturbance_of(result).items())) or "none"
+
+
+def disturbance_of(result: EpisodeResult) -> dict[str, float]:
+    """All that was in force, whether the scenario, the suite or the command set it."""
+    return result.disturbed | result.disturbance
+
+
+def _commonest_first(labels: Iterable[str]) -> dict[str, int]:
+    return dict(sorted(Counter(labels).items(), key=lambda item: (-item[1], item[0])))
 
 
 def _tally_by(results: Sequence[EpisodeResult], labels: Callable[[EpisodeResult], Iterable[str]]) -> dict[str, Tally]:
@@ -138,10 +121,12 @@ def _tally_by(results: Sequence[EpisodeResult], labels: Callable[[EpisodeResult]
 
 
 def _pairs(judged: Sequence[EpisodeResult]) -> Rate:
-    passes = defaultdict(list)
+    groups = defaultdict(list)
     for result in judged:
-        passes[result.scene_key].append(result.outcome == "passed")
-    return Rate.of(all(pair) for pair in passes.values() if len(pair) == 2)
+        groups[result.scene_key].append(result)
+    pairs = [group for group in groups.values() if len(group) == 2]
+    passes = (all(result.outcome == "passed" for result in pair) for pair in pairs)
+    return Rate.of(passes, (scene_of(first) for first, _ in pairs))
 
 
 def _mean_metrics(judged: Sequence[EpisodeResult]) -> dict[str, float]:

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from flyproof.runners.records.storage import reading
+
 VIEWS = "views.zip"
 """In an episode's folder: JPEG files, each named after the millisecond of its capture."""
 
@@ -28,8 +30,10 @@ class StoredViews:
     """A `VIEWS` file."""
 
     def __init__(self, path: Path) -> None:
-        with zipfile.ZipFile(path) as archive:
+        with reading(path), zipfile.ZipFile(path) as archive:
             self._pictures = {int(Path(name).stem): archive.read(name) for name in archive.namelist()}
+            if not self._pictures:
+                raise ValueError("it holds no image")
         self._times = sorted(self._pictures)
 
     def at(self, time: float) -> Image.Image:

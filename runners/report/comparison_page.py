@@ -4,7 +4,8 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from flyproof.runners.records import EpisodeResult, Rate
+from flyproof.runners.new_files import require_own_page, sealed, write_files
+from flyproof.runners.records import EpisodeResult
 from flyproof.runners.report import pages
 
 if TYPE_CHECKING:  # a run's own page need not load the gate's statistics
@@ -13,38 +14,42 @@ if TYPE_CHECKING:  # a run's own page need not load the gate's statistics
 ORDER = ("worse", "better", "both failed", "both passed")  # of the list
 
 
-def write_comparison(comparison: "Comparison", path: Path) -> Path:
-    """The page links to the two run folders. Of a side that is a baseline file, it shows the verdicts alone."""
-    sides = {"Baseline": comparison.baseline, "Candidate": comparison.candidate}
-    results = [{result.id: result for result in side.run.results} if side.run else {} for side in sides.values()]
-    rows = [
-        _row(comparison, pair, [found.get(pair.candidate.id) for found in results])
-        for pair in sorted(comparison.pairs, key=lambda pair: ORDER.index(_change(pair)))
-    ]
-    pages.write_page(
-        "comparison.html",
-        path,
-        [pages.side(label, side.run, path) for label, side in sides.items()],
-        rows,
-        comparison=comparison,
-        scores=[(label, side, _success(side)) for label, side in sides.items()],
-        changes=Counter(row["status"] for row in rows),
-        first={row["status"]: row["id"] for row in reversed(rows)},
-    )
+def write_comparison(comparison: "Comparison", path: Path, *, force: bool = False) -> Path:
+    """Write the page of `flyproof compare --html`. Another file there is replaced only with `force`."""
+    if not force:
+        require_own_page(path, "compare")
+    write_files({path: sealed(comparison_html(comparison, path, pages.log_damage), "compare")})
     return path
 
 
-def _success(side: "Side") -> Rate:
-    return Rate.of(mark.outcome == "passed" for mark in side.marks if mark.outcome != "error")
+def comparison_html(comparison: "Comparison", path: Path, on_damage: pages.OnDamage) -> bytes:
+    """The page links from `path` to the two run folders. Of a baseline file, it shows the verdicts alone."""
+    sides = {"Baseline": comparison.baseline, "Candidate": comparison.candidate}
+    results = [{result.id: result for result in side.run.results} if side.run else {} for side in sides.values()]
+    rows = [
+        _row(comparison, pair, [found.get(pair.candidate.id) for found in results], on_damage)
+        for pair in sorted(comparison.pairs, key=lambda pair: ORDER.index(_change(pair)))
+    ]
+    return pages.render_page(
+        "comparison.html",
+        [pages.side(label, side.run, path) for label, side in sides.items()],
+        rows,
+        comparison=comparison,
+        scores=[(label, side, side.success) for label, side in sides.items()],
+        changes=Counter(row["status"] for row in rows),
+        first={row["status"]: row["id"] for row in reversed(rows)},
+    )
 
 
 def _change(pair: "Pair") -> str:
     if pair.worse:
         return "worse"
-    return f"both {pair.candidate.outcome}" if pair.agree else "better"
+    return "better" if pair.better else f"both {pair.candidate.outcome}"
 
 
-def _row(comparison: "Comparison", pair: "Pair", results: list[EpisodeResult | None]) -> dict[str, Any]:
+def _row(
+    comparison: "Comparison", pair: "Pair", results: list[EpisodeResult | None], on_damage: pages.OnDamage
+) -> dict[str, Any]:
     known = results[1] or results[0]
     sides = (comparison.baseline, comparison.candidate)
     return {
@@ -53,11 +58,11 @@ def _row(comparison: "Comparison", pair: "Pair", results: list[EpisodeResult | N
         "status": _change(pair),
         "cause": pair.candidate.cause,
         **(pages.facets(known) if known else {"scenario": pair.candidate.scenario}),
-        "flights": [_flight(*each) for each in zip(sides, pair, results, strict=True)],
+        "flights": [_flight(*each, on_damage) for each in zip(sides, pair, results, strict=True)],
     }
 
 
-def _flight(side: "Side", mark: "Mark", result: EpisodeResult | None) -> dict[str, Any]:
+def _flight(side: "Side", mark: "Mark", result: EpisodeResult | None, on_damage: pages.OnDamage) -> dict[str, Any]:
     if side.run and result:
-        return pages.flight(side.run, result)
+        return pages.flight(side.run, result, on_damage)
     return {"outcome": mark.outcome, "reason": mark.cause}

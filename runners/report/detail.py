@@ -5,7 +5,9 @@ It is a script because a page on disk may not fetch data files.
 
 import json
 import math
+import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from flyproof.runners.maps.footprints import Footprint
 from flyproof.runners.records import EpisodeRecord, EpisodeResult
 from flyproof.runners.records.storage import write_file
 from flyproof.scenarios.checks import margins
+from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.task import Task
@@ -50,12 +53,24 @@ def encode_detail(
 
 
 def ensure_detail(record: EpisodeRecord, result: EpisodeResult) -> None:
-    """Make the file from the record, unless it is there."""
+    """Make the file from the record, unless it is there and whole."""
     path = record.path / DETAIL
-    if not path.exists():
-        write_file(
-            path, encode_detail(result, record.flight, record.reference, record.task, record.scene, record.plans)
-        )
+    if not _is_whole(path):
+        detail = encode_detail(result, record.flight, record.reference, record.task, record.scene, record.plans)
+        try:
+            write_file(path, detail)
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _is_whole(path: Path) -> bool:
+    """By its end alone, since a report may have thousands."""
+    try:
+        with path.open("rb") as file:
+            file.seek(-4, os.SEEK_END)
+            return file.read().rstrip().endswith(b"};")
+    except OSError:
+        return False
 
 
 def _margins(flight: Flight, task: Task) -> list[dict[str, Any]]:

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from flyproof.runners.records import EpisodeResult, Run, Summary, summarise
+from flyproof.runners.records.info import AS_GENERATED, describe_disturbance
+from flyproof.runners.records.summary import disturbance_of
 from flyproof.scenarios.disturbance import Disturbance
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """Settings of a sweep are never pooled: they fly the same seeds, so an interval over them would be too narrow."""
+    """One run at one setting of its sweep."""
 
     run: Run
     name: str  # the agent's, with its folder's where nothing else tells two runs apart
@@ -36,7 +38,18 @@ class Entry:
         ]
         return f"{self.name} ({', '.join(filter(None, marks))})" if any(marks) else self.name
 
-    @property
+    @cached_property
+    def in_force(self) -> list[dict[str, float]]:
+        """The disturbance of each episode, with what its scenario adds to `disturbance`."""
+        return [disturbance_of(each) for each in self.results if each.outcome != "error"] or [self.disturbance]
+
+    @cached_property
+    def labels(self) -> dict[str, float | str]:
+        """What stands beside its scores in every table: the settings, with the disturbance as one."""
+        fixed = {name: value for name, value in self.settings.items() if name not in Disturbance.model_fields}
+        return fixed | {"disturbance": describe_disturbance(self.in_force)}
+
+    @cached_property
     def settings(self) -> dict[str, float | str]:
         """What it was flown under. Numbers are what can be swept."""
         info = self.run.info
@@ -44,14 +57,18 @@ class Entry:
             "latency": info.agent.latency,
             "executor": info.agent.executor,
             "back end": info.backend,
-            "vehicle": info.arguments.vehicle or "default",
+            "vehicle": info.vehicle,
+            "instruction": info.instruction or AS_GENERATED,
         }
-        return fixed | Disturbance().model_dump() | self.disturbance
+        for name, default in Disturbance().model_dump().items():
+            values = {settings.get(name, default) for settings in self.in_force}
+            fixed[name] = values.pop() if len(values) == 1 else "mixed"
+        return fixed
 
     @property
     def episodes(self) -> frozenset[tuple[object, ...]]:
         """Equal for entries that flew the same scenes and words."""
-        instruction = self.run.info.arguments.instruction
+        instruction = self.run.info.instruction
         return frozenset((each.source, each.split, each.seed, each.opposite, instruction) for each in self.results)
 
 
@@ -81,8 +98,7 @@ def setting_text(value: float | str) -> str:
 
 def _name(run: Run, runs: Sequence[Run]) -> str:
     def looks(each: Run) -> tuple[object, ...]:
-        arguments = each.info.arguments
-        return each.info.agent.name, each.info.conditions, arguments.disturb, arguments.vehicle
+        return each.info.agent.name, each.conditions
 
     if sum(looks(other) == looks(run) for other in runs) == 1:
         return run.info.agent.name

@@ -1,6 +1,7 @@
 """A paper's figures: success in each group, and success against whatever was swept."""
 
 import io
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,12 +12,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from flyproof.runners.records import Tally
+from flyproof.runners.records.info import AS_GENERATED
 from flyproof.runners.report.entries import Entry, setting_text, varying
 from flyproof.runners.report.tables import Grouping, group_names, tallies
+from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.scene import Floats
 
 COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")  # colour-blind safe (Okabe, Ito)
 MARKERS = "osD^vP"  # one fewer than the colours, so that pairs of the two do not soon repeat
+LEGEND_LETTERS = 60  # in a line
 UNITS = {"latency": "s", "wind": "m/s", "gusts": "m/s", "payload": "kg", "response_lag": "s", "camera_blur": "px"}
 STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -47,7 +51,7 @@ def sweeps(entries: Sequence[Entry], setting: str) -> list[list[Entry]]:
     """Groups of entries that differ in this number and nothing else, each in rising order."""
     groups = defaultdict(list)
     for entry in entries:
-        others = entry.settings
+        others = dict(entry.settings)
         if not isinstance(others.pop(setting), str):
             groups[entry.agent, entry.run.info.fingerprints.weights, entry.episodes, *others.values()].append(entry)
     return [
@@ -81,7 +85,7 @@ def _by_group(entries: Sequence[Entry], by: Grouping) -> Figure:
     axes.grid(axis="y", which="minor")
     axes.grid(axis="x")
     axes.set(xlim=(-2, 102), ylim=(len(names) - 0.5, -0.5), xlabel="Task success (%), with 95% interval")
-    _legend(axes, entries, varying(entries))
+    _legend(axes, entries, varying(entries) + _unusual(entries))
     return figure
 
 
@@ -105,8 +109,14 @@ def _against(lines: Sequence[Sequence[Entry]], setting: str) -> Figure:
     axes.grid(axis="y")
     axes.set(xlabel=title, ylabel="Task success (%), with 95% interval", ylim=(-2, 102))
     firsts = [line[0] for line in lines]
-    _legend(axes, firsts, [name for name in varying(firsts) if name != setting])
+    _legend(axes, firsts, [name for name in varying(firsts) + _unusual(firsts) if name != setting])
     return figure
+
+
+def _unusual(entries: Sequence[Entry]) -> list[str]:
+    """The vehicle, instruction and disturbances that all share, if they are not the defaults."""
+    defaults = {"vehicle": "default", "instruction": AS_GENERATED, **Disturbance().model_dump()}
+    return [name for name in defaults if name not in varying(entries) and entries[0].settings[name] != defaults[name]]
 
 
 def _legend(axes: Axes, entries: Sequence[Entry], settings: Sequence[str]) -> None:
@@ -115,6 +125,7 @@ def _legend(axes: Axes, entries: Sequence[Entry], settings: Sequence[str]) -> No
         + (" (incomplete)" if entry.summary.incomplete else "")
         for entry in entries
     ]
+    labels = [textwrap.fill(label, LEGEND_LETTERS, max_lines=4) for label in labels]
     axes.legend(axes.containers, labels, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0.2)
 
 

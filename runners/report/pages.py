@@ -1,7 +1,8 @@
 """What the run page and the comparison page share: a list of episodes beside a viewer."""
 
+import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -11,19 +12,28 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from flyproof import assets
 from flyproof.runners.maps.palette import COLORS
 from flyproof.runners.records import EpisodeRecord, EpisodeResult, Run
-from flyproof.runners.records.episode import TRAJECTORY, VIDEO
-from flyproof.runners.records.folder import EPISODES
-from flyproof.runners.records.storage import write_file
+from flyproof.runners.records.endings import ENDINGS, ending_words
+from flyproof.runners.records.episode import SETUP, TRAJECTORY, VIDEO
+from flyproof.runners.records.folder import DAMAGED, EPISODES
 from flyproof.runners.records.summary import disturbance_label
 from flyproof.runners.report.detail import DETAIL, ensure_detail
 from flyproof.runners.video import layout
+from flyproof.scenarios.errors import InputError
 
 TEMPLATES = Path(assets.__file__).parent / "templates"
 
+OnDamage = Callable[[str], None]
+"""Hears one line for each damaged file, which costs only its own episode."""
 
-def write_page(
-    template: str, path: Path, sides: Sequence[Mapping[str, Any]], rows: Sequence[Mapping[str, Any]], **context: Any
-) -> None:
+
+def log_damage(fault: str) -> None:
+    """For a caller with no `OnDamage` of its own."""
+    logging.getLogger("flyproof").warning("%s", fault)
+
+
+def render_page(
+    template: str, sides: Sequence[Mapping[str, Any]], rows: Sequence[Mapping[str, Any]], **context: Any
+) -> bytes:
     """`sides` describes each run on the page, and `rows` each episode, with one flight for each side."""
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
@@ -34,10 +44,12 @@ def write_page(
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters["percent"] = lambda share: "\u2013" if share is None else f"{share:.1%}"
+    environment.filters["ending"] = ending_words
     environment.globals["link"] = lambda **state: "#" + urlencode(state)
     data = {
         "sides": sides,
         "rows": rows,
+        "endings": ENDINGS,
         "files": {"detail": DETAIL, "video": VIDEO, "trajectory": TRAJECTORY},
         "frame": {
             "width": layout.WIDTH,
@@ -46,7 +58,8 @@ def write_page(
             "crop": layout.CAMERAS._asdict(),
         },
     }
-    write_file(path, environment.get_template(template).render(data=data, colors=COLORS, **context).encode())
+    page = environment.get_template(template).render(data=data, colors=COLORS, **context)
+    return f"{page}\n".encode(errors="replace")
 
 
 def side(label: str, run: Run | None, page: Path) -> dict[str, Any]:
@@ -69,13 +82,20 @@ def facets(result: EpisodeResult) -> dict[str, Any]:
     }
 
 
-def flight(run: Run, result: EpisodeResult) -> dict[str, Any]:
+def flight(run: Run, result: EpisodeResult, on_damage: OnDamage) -> dict[str, Any]:
     """What the page knows of a flight before it loads the detail, which this makes if it is missing."""
     record = EpisodeRecord(run.path / EPISODES / result.id)
-    recorded = (record.path / TRAJECTORY).exists()
+    damage = result.reason if result.cause == DAMAGED else None
+    recorded = not damage and any((record.path / name).exists() for name in (TRAJECTORY, SETUP))
     if recorded:
-        ensure_detail(record, result)
+        try:
+            ensure_detail(record, result)
+        except InputError as error:
+            recorded, damage = False, str(error)
+    if damage:
+        on_damage(damage)
     return {
+        **({"damage": damage} if damage else {}),
         "outcome": result.outcome,
         "reason": result.reason,
         "failedAt": result.failed_at,

@@ -3,25 +3,25 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from flyproof.runners.new_files import require_listed, write_listed
 from flyproof.runners.records import Run
-from flyproof.runners.records.storage import write_file
 from flyproof.runners.report.entries import make_entries
 from flyproof.runners.report.figures import figure_files
 from flyproof.runners.report.tables import Grouping, as_latex, as_markdown, episodes_csv, make_table, table_csv
 
+_TABLES = ("table.md", "table.tex", "table.csv", "episodes.csv")
+_COMMAND = "report"  # `sweep` writes the same files, and either may replace the other's
 
-def write_paper(runs: Sequence[Run], folder: Path, by: Grouping = "scenario") -> list[Path]:
-    """Write the files into `folder`, in place of any with the same names, and list them."""
+
+def require_own_tables(folder: Path) -> None:
+    """For a command that would otherwise find out only after its flights."""
+    require_listed(folder, _TABLES, _COMMAND)
+
+
+def write_paper(runs: Sequence[Run], folder: Path, by: Grouping = "scenario", *, force: bool = False) -> list[Path]:
+    """Write the files into `folder`, and list them. One that it did not write is replaced only with `force`."""
     entries = make_entries(runs)
     table = make_table(entries, by)
-    files = {
-        "table.md": as_markdown(table).encode(),
-        "table.tex": as_latex(table).encode(),
-        "table.csv": table_csv(entries, by).encode(),
-        "episodes.csv": episodes_csv(entries).encode(),
-        **figure_files(entries, by),
-    }
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        write_file(folder / name, content)
-    return [folder / name for name in files]
+    texts = as_markdown(table), as_latex(table), table_csv(entries, by), episodes_csv(entries)
+    files = {name: text.encode() for name, text in zip(_TABLES, texts, strict=True)} | figure_files(entries, by)
+    return write_listed(folder, files, _COMMAND, force=force)

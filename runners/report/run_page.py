@@ -7,9 +7,12 @@ from typing import Any, NamedTuple
 
 from flyproof.runners.records import EpisodeResult, Run, read_run
 from flyproof.runners.records.folder import REPORT
+from flyproof.runners.records.storage import write_file
 from flyproof.runners.report import pages
+from flyproof.scenarios.errors import InputError
 
 ORDER = ("failed", "error", "passed")  # of the list
+_TITLE = " · Flyproof</title>".encode()  # near the top of the report of every release
 
 
 class CauseGroup(NamedTuple):
@@ -21,7 +24,14 @@ class CauseGroup(NamedTuple):
     subjects: list[tuple[str, int]]  # what was hit, or which look-alike; the commonest first
 
 
-def write_report(run_dir: Path) -> Path:
+def require_own_report(run_dir: Path) -> None:
+    """For a command that was not given --force. A run's report is there to be made again; another page is not."""
+    path = run_dir / REPORT
+    if path.is_file() and (content := path.read_bytes()) and _TITLE not in content:
+        raise InputError(f"{path} is not Flyproof's report: move it, or replace it with --force.")
+
+
+def write_report(run_dir: Path, on_damage: pages.OnDamage = pages.log_damage) -> Path:
     """Make or replace `run_dir`/report.html, from as much of the run as has been flown."""
     run = read_run(run_dir)
     path = run_dir / REPORT
@@ -29,20 +39,21 @@ def write_report(run_dir: Path) -> Path:
     for result in run.results:
         pairs[result.scene_key].append(result)
     ordered = sorted(run.results, key=lambda result: ORDER.index(result.outcome))
-    pages.write_page(
+    page = pages.render_page(
         "report.html",
-        path,
         [pages.side(run.info.agent.name, run, path)],
-        [_row(run, result, pairs[result.scene_key]) for result in ordered],
+        [_row(run, result, pairs[result.scene_key], on_damage) for result in ordered],
         info=run.info,
+        conditions=run.conditions,
         summary=run.summary,
         failures=_by_cause(run.failures),
         errors=_by_cause([result for result in run.results if result.outcome == "error"]),
     )
+    write_file(path, page)
     return path
 
 
-def _row(run: Run, result: EpisodeResult, pair: Sequence[EpisodeResult]) -> dict[str, Any]:
+def _row(run: Run, result: EpisodeResult, pair: Sequence[EpisodeResult], on_damage: pages.OnDamage) -> dict[str, Any]:
     endpoint = {None: None, True: "reached", False: "missed"}[result.endpoint_success]
     return {
         "id": result.id,
@@ -53,7 +64,7 @@ def _row(run: Run, result: EpisodeResult, pair: Sequence[EpisodeResult]) -> dict
         "subject": _subject(result),
         "endpoint": endpoint,
         **pages.facets(result),
-        "flights": [pages.flight(run, result)],
+        "flights": [pages.flight(run, result, on_damage)],
     }
 
 

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 
 from flyproof.runners.escaping import csv_cell, latex_text, markdown_text
 from flyproof.runners.records import Tally
-from flyproof.runners.records.summary import Interval, disturbance_label
-from flyproof.runners.report.entries import Entry, setting_text, varying
+from flyproof.runners.records.rates import Interval
+from flyproof.runners.records.summary import disturbance_label
+from flyproof.runners.report.entries import Entry, setting_text
 
 Grouping = Literal["scenario", "family"]
-ALWAYS_SHOWN = ("latency", "executor", "back end")
 MOST_COLUMNS = 6  # of groups; with more, they become the rows unless there are yet more entries
 
 
@@ -42,13 +42,13 @@ def group_names(entries: Sequence[Entry], by: Grouping) -> list[str]:
 
 def make_table(entries: Sequence[Entry], by: Grouping) -> Table:
     """Task success in each group and in all, and endpoint success beside it."""
-    settings, groups = _shown_settings(entries), group_names(entries, by)
+    settings, groups = list(entries[0].labels), group_names(entries, by)
     groups = groups if len(groups) > 1 else []
     rows: list[Sequence[str | Score]] = []
     for entry in entries:
         summary, found = entry.summary, tallies(entry, by)
         count = f"{summary.success.total} of {summary.planned}" if summary.incomplete else str(summary.success.total)
-        labels = [entry.agent, *(setting_text(entry.settings[name]) for name in settings), count]
+        labels = [entry.agent, *(setting_text(entry.labels[name]) for name in settings), count]
         scores = [
             Score(found[name].success_rate, found[name].interval) if name in found else Score(None, None)
             for name in groups
@@ -98,18 +98,20 @@ def table_csv(entries: Sequence[Entry], by: Grouping) -> str:
     return _csv(
         {
             **_identity(entry),
-            **{name.replace(" ", "_"): entry.settings[name] for name in settings},
+            **_labels(entry),
+            **{name: entry.settings[name] for name in disturbances},
             "incomplete": entry.summary.incomplete,
             by: group,
             "passed": tally.passed,
             "failed": tally.failed,
             "errors": tally.errors,
+            "scenes": tally.scenes,
             **_rate("success", tally.success_rate, tally.interval),
             **_rate("endpoint_success", tally.endpoint_success_rate, tally.endpoint_interval),
             "collisions": tally.collisions,
             "close_calls": tally.close_calls,
         }
-        for settings in [_shown_settings(entries)]
+        for disturbances in [_disturbances(entries)]
         for entry in entries
         for group, tally in [*tallies(entry, by).items(), ("", entry.summary)]
     )
@@ -131,19 +133,24 @@ def episodes_csv(entries: Sequence[Entry]) -> str:
             **result.metrics,
         }
         for entry in entries
-        for fixed in [{name.replace(" ", "_"): entry.settings[name] for name in (*ALWAYS_SHOWN, "vehicle")}]
+        for fixed in [_labels(entry)]
         for result in entry.results
     )
 
 
-def _shown_settings(entries: Sequence[Entry]) -> list[str]:
-    disturbed = [name for entry in entries for name in entry.disturbance]
-    return list(dict.fromkeys([*ALWAYS_SHOWN, *varying(entries), *disturbed]))
+def _labels(entry: Entry) -> dict[str, float | str]:
+    return {name.replace(" ", "_"): value for name, value in entry.labels.items()}
+
+
+def _disturbances(entries: Sequence[Entry]) -> list[str]:
+    """Those in force anywhere, which get a column of numbers each."""
+    return sorted({name for entry in entries for settings in entry.in_force for name in settings})
 
 
 def _notes(entries: Sequence[Entry]) -> list[str]:
     notes = [
-        "Task success in percent, with 95% Wilson intervals, over the n episodes that have a verdict.",
+        "Task success in percent, over the n episodes that have a verdict.",
+        "In brackets are 95% Wilson intervals that count scenes.",
         "Endpoint is the share that ended within 1 m of the reference flight's end.",
     ]
     if any(entry.summary.incomplete for entry in entries):

@@ -1,6 +1,5 @@
 """Scoring flight logs against a task file."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from flyproof.runners.scoring.output import condition_lines, draw, headline, json_line, picture_paths
-from flyproof.runners.terminal import one_line
+from flyproof.runners.terminal import print_fault
 from flyproof.scenarios.checks import Verdict, judge
 from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.files import load_yaml
@@ -26,16 +25,18 @@ class Reading:
     height_only: bool
 
 
-def score_logs(paths: Sequence[Path], task_path: Path, reading: Reading, as_json: bool, picture: Path | None) -> int:
+def score_logs(
+    paths: Sequence[Path], task_path: Path, reading: Reading, as_json: bool, picture: Path | None, force: bool = False
+) -> int:
     """The exit code. One bad log does not keep the others from their verdicts."""
     task = load_yaml(task_path, Task)
     passed = refused = 0
-    for path, picture_path in zip(paths, picture_paths(picture, paths), strict=True):
+    for path, picture_path in zip(paths, picture_paths(picture, paths, force), strict=True):
         try:
             log = read_flight(path, height_only=reading.height_only)
             flight, verdict = _judge_part(path, log, task, reading)
         except InputError as error:
-            print(f"flyproof: {one_line(error)}", file=sys.stderr)
+            print_fault(error)
             refused += 1
             continue
         passed += verdict.passed

@@ -36,10 +36,20 @@ def condition_lines(verdict: Verdict, origin: float) -> list[str]:
     return lines + [f"  not judged: {note}" for note in verdict.unjudged]
 
 
-def picture_paths(picture: Path | None, flights: Sequence[Path]) -> list[Path | None]:
-    """One for each flight. Flights that share a name, as every trajectory.csv does, are numbered."""
+def picture_paths(picture: Path | None, flights: Sequence[Path], force: bool) -> Sequence[Path | None]:
+    """One for each flight. Without `force`, a file that is not ours to replace is refused before any is drawn."""
     if picture is None:
         return [None] * len(flights)
+    from flyproof.runners.new_files import require_own_png
+
+    paths = _picture_names(picture, flights)
+    for path in () if force else paths:
+        require_own_png(path, "score")
+    return paths
+
+
+def _picture_names(picture: Path, flights: Sequence[Path]) -> list[Path]:
+    """Flights that share a name, as every trajectory.csv does, are numbered."""
     if picture.suffix.lower() == ".png":
         if len(flights) > 1:
             raise InputError(f"--picture {picture} is one file, but there are {len(flights)} flights; give a folder.")
@@ -55,4 +65,4 @@ def draw(path: Path, task: Task, flight: Flight, verdict: Verdict, reference: Fl
     from flyproof.runners.new_files import write_png
 
     image = draw_map(task, flight, reference=reference, failed_at=verdict.cause.time if verdict.cause else None)
-    write_png(path, image)
+    write_png(path, image, "score", force=True)  # `picture_paths` has checked it

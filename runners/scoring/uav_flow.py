@@ -9,13 +9,13 @@ from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.logs.uav_flow import judge_result, read_benchmark, task_for
 
 
-def score_benchmark(results: Path, benchmark: Path, as_json: bool, picture: Path | None) -> int:
+def score_benchmark(results: Path, benchmark: Path, as_json: bool, picture: Path | None, force: bool = False) -> int:
     """The exit code. Every episode of the benchmark counts, whether or not it has a result."""
     episodes = read_benchmark(benchmark)
     paths = [results / episode.path.name for episode in episodes]
     if not any(path.exists() for path in paths):
         raise InputError(f"{results}: not a folder with UAV-Flow results, which have names such as {paths[0].name}")
-    pictures = picture_paths(picture, paths)
+    pictures = picture_paths(picture, paths, force)
     judged = [judge_result(episode, path) for episode, path in zip(episodes, paths, strict=True)]
     by_class: dict[str, list[Verdict]] = {}
     for episode, path, picture_path, (verdict, flight) in zip(episodes, paths, pictures, judged, strict=True):

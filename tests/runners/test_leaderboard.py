@@ -32,7 +32,7 @@ def test_every_agent_on_every_suite_in_one_table(tmp_path):
     passed = {agent: [each["summary"]["passed"] for each in row.values()] for agent, row in standings.items()}
     assert passed == {"expert": [2, 2], "hover": [0, 0]}
     (row,) = (line for line in (tmp_path / "b" / "leaderboard.md").read_text().splitlines() if "| expert" in line)
-    assert "truth" in row
+    assert "truth, vehicle default, instruction as generated, disturbance none" in row
     assert row.count("100.0 (34.2") == 2
 
 

@@ -6,10 +6,12 @@ import pytest
 from PIL import Image
 
 from flyproof.agents import Agent, AgentCard, Steps, Velocities
+from flyproof.runners.batch.options import make_arguments
+from flyproof.runners.batch.planning import plan_run
 from flyproof.runners.cli import main
 from flyproof.runners.datasets.warefly import COLUMNS, read_warefly
 from flyproof.runners.open_loop.asking import Asker
-from flyproof.runners.open_loop.poses import pose_errors
+from flyproof.runners.open_loop.poses import pose_errors, score_poses
 from flyproof.runners.open_loop.steps import answer_all, integrated, score_steps
 from flyproof.scenarios.errors import InputError
 
@@ -110,6 +112,18 @@ def test_hovering_is_as_far_off_as_the_reference_flies(tmp_path):
     assert scores["rotation_deg"]["value"] > 20
     assert run("open-loop", "--agent", "hover", "--scenario", "forward", "--out", tmp_path) == 2
     assert json.loads((tmp_path / "open-loop.json").read_text()) == scores
+
+
+def test_a_short_plan_is_also_scored_as_far_as_it_goes_and_one_scene_has_no_interval():
+    class Brief(Agent):
+        def act(self, observation):
+            return Velocities(np.zeros((5, 4)))
+
+    plan = plan_run(make_arguments(agent="brief", scenario="forward", episodes=1, pairs=True, disturb={"wind": [0, 1]}))
+    scores = score_poses(Asker(Brief()), "brief", plan)
+    assert (scores.short_plans, scores.rmse.interval) == (4, None)
+    assert 0 < scores.rmse_while_planned.value < scores.rmse.value / 3
+    assert "since 4 end before 5 s" in scores.lines()[-1]
 
 
 def test_the_command_writes_plots_and_refuses_an_agent_that_needs_truth(tmp_path, capsys):

@@ -22,7 +22,7 @@ from flyproof.runners.records import Limits
         ("PPPP", "PPPE", 2, "no verdict for 1"),
         ("PPPE", "PPPP", 2, "no verdict for 1"),
         ("PPPP", "PPP-", 2, "3 of its 4"),
-        ("PPPP", "PPP", 2, "Only one side has episode orbit-0003"),
+        ("PPPP", "PPP", 2, "lacks 1 of the baseline's 4 episodes: orbit-0003"),
     ],
 )
 def test_the_exit_code_and_junit_follow_the_verdict(flyproof, fake_run, tmp_path, before, now, code, words):
@@ -49,7 +49,7 @@ def test_one_scene_that_fails_at_every_step_of_a_sweep_is_one_piece_of_evidence(
     assert compare(before, now).verdict == "regression"
     swept = compare(as_sweep(before), as_sweep(now))
     assert (swept.verdict, swept.overall.p_value) == ("inconclusive", 0.5)
-    assert "1 of 5 scenes worse" in swept.reasons[0]
+    assert "1 of 5 scenes broken" in swept.reasons[0]
 
 
 def test_the_tolerance_is_in_points_and_does_not_excuse_collisions(fake_run):

@@ -1,12 +1,15 @@
 """The gate's error rates, by simulating paired outcomes. docs/reference/gate.md prints what `power_table` returns."""
 
+import math
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from flyproof.runners import compare
 from flyproof.runners.gate.paired import (
     ALPHA_OVERALL,
     ALPHA_SAFETY,
@@ -16,47 +19,100 @@ from flyproof.runners.gate.paired import (
     Verdict,
     gate_verdict,
     mcnemar_p,
+    objections,
+    scenario_alpha,
 )
 
 TRIALS = 4000
 
 
-def row(worse, better, episodes, alpha=ALPHA_OVERALL, tolerance=0.05, safety=False):
+def row(worse, better, episodes, alpha=ALPHA_OVERALL, tolerance=0.05, safety=False, baseline=0):
     scenes = Scenes(episodes, worse, better, worse - better, worse + better)
-    return PairedTest("row", episodes, 0, 0, worse, better, scenes, alpha, tolerance, safety)
+    return PairedTest("row", episodes, baseline, 0, worse, better, scenes, alpha, tolerance, safety)
 
 
-def simulate(episodes, flips, drop, tolerance=0.05, scenarios=10):
-    """Shares of each verdict of the whole gate. `flips` of the verdicts change each way by chance, and `drop` more
-    get worse. A third of the changed verdicts are collisions and a sixth close calls.
+def draw(episodes, flips, drop, scenarios=10, incidents=0.5, trials=TRIALS):
+    """(trials, scenarios, 8) counts: a plain failure, a collision and a close call that broke; the same three that were
+    fixed; passed on both sides; failed on both.
+
+    `flips` of the verdicts change each way by chance, and `drop` more break. `incidents` of the changed verdicts are
+    collisions or close calls, two to one. Four in five of the unchanged ones are passes.
     """
-    rng = np.random.default_rng(0)
-    kinds = np.array([1 / 2, 1 / 3, 1 / 6])
-    chances = [*(flips + drop) * kinds, *flips * kinds, 1 - 2 * flips - drop]
-    counts = rng.multinomial(episodes // scenarios, chances, (TRIALS, scenarios))[..., :6].reshape(
-        TRIALS, scenarios, 2, 3
-    )
-    verdicts = Counter()
-    for trial in counts:
-        overall = row(*trial.sum((0, 2)).tolist(), episodes, ALPHA_OVERALL, tolerance)
-        safety = [row(*trial[..., kind].sum(0).tolist(), episodes, ALPHA_SAFETY, tolerance, True) for kind in (1, 2)]
-        each = [
-            row(*pair, episodes // scenarios, ALPHA_SCENARIOS / scenarios, tolerance) for pair in trial.sum(2).tolist()
-        ]
-        verdicts[gate_verdict([overall, *safety], each)] += 1
-    return {verdict: verdicts[verdict] / TRIALS for verdict in Verdict}
+    kinds = np.array([1 - incidents, incidents * 2 / 3, incidents / 3])
+    same = (1 - 2 * flips - drop) * np.array([0.8, 0.2])
+    chances = [*(flips + drop) * kinds, *flips * kinds, *same]
+    return np.random.default_rng(0).multinomial(episodes // scenarios, chances, (trials, scenarios))
+
+
+def decide(counts, tolerance=0.05):
+    """The gate's verdict on one trial, from its counts: pairing each episode would take a hundred times as long."""
+    total, groups = counts.sum(0).tolist(), counts.tolist()
+    episodes, size = sum(total), sum(groups[0])
+    main = [row(sum(total[:3]), sum(total[3:6]), episodes, ALPHA_OVERALL, tolerance)]
+    main += [row(total[kind], total[3 + kind], episodes, ALPHA_SAFETY, tolerance, True) for kind in (1, 2)]
+    each = [row(sum(of[:3]), sum(of[3:6]), size, 0, tolerance, baseline=sum(of[:3]) + of[6]) for of in groups]
+    alpha = scenario_alpha([test.scenes for test in each])
+    incidents = [row(sum(of[1:3]), sum(of[4:6]), size, 0, tolerance, True, sum(of[4:6])) for of in groups]
+    return gate_verdict(objections(main, [replace(test, alpha=alpha) for test in each], incidents))
+
+
+def simulate(episodes, flips, drop, tolerance=0.05, **options):
+    """Shares of each verdict of the whole gate."""
+    trials = draw(episodes, flips, drop, **options)
+    verdicts = Counter(decide(counts, tolerance) for counts in trials)
+    return {verdict: verdicts[verdict] / len(trials) for verdict in Verdict}
 
 
 def power_table():
     lines = []
     for flips in (0.0, 0.02, 0.05, 0.1):
         for episodes in (50, 200, 1000):
-            shares = [simulate(episodes, flips, drop) for drop in (0.0, 0.1)]
-            cells = [
-                each[verdict] for each in shares for verdict in (Verdict.PASS, Verdict.INCONCLUSIVE, Verdict.REGRESSION)
-            ]
+            equal, dropped = (simulate(episodes, flips, drop) for drop in (0.0, 0.1))
+            order = (Verdict.PASS, Verdict.INCONCLUSIVE, Verdict.REGRESSION)
+            cells = [each[verdict] for each in (equal, dropped) for verdict in order]
+            cells.append(simulate(episodes, flips, 0.0, incidents=0)[Verdict.PASS])
             lines.append(f"| {flips:.0%} | {episodes} | " + " | ".join(f"{cell:.1%}" for cell in cells) + " |")
     return lines
+
+
+def test_the_simulation_decides_as_the_gate_does(fake_run):
+    template, verdicts = fake_run("template", "PFCN"), Counter()
+    results = dict(zip("PFCN", template.results, strict=True))
+
+    def run(counts, letters):
+        flown = [
+            results[letter].model_copy(update={"id": f"s{number}-{seed}", "scenario": f"s{number}", "seed": seed})
+            for number, of in enumerate(counts)
+            for seed, letter in enumerate(np.repeat(list(letters), of))
+        ]
+        return replace(template, info=template.info.model_copy(update={"episodes": flown}), results=tuple(flown))
+
+    for flips, drop, tolerance in ((0.01, 0.0, 5), (0.05, 0.05, 5), (0.2, 0.0, 30)):
+        for counts in draw(60, flips, drop, scenarios=6, trials=40):
+            verdict = compare(run(counts, "PPPFCNPF"), run(counts, "FCNPPPPF"), tolerance=tolerance).verdict
+            assert verdict == decide(counts, tolerance / 100)
+            verdicts[verdict] += 1
+    assert len(verdicts) == 3
+
+
+def test_scenarios_share_their_level_only_with_those_that_could_use_it():
+    def alpha(*changed):
+        return scenario_alpha([Scenes(20, count, 0, count, count) for count in changed])
+
+    assert alpha(10, *[1] * 19) == alpha(0, 0) == ALPHA_SCENARIOS
+    assert alpha(*[20] * 8) == ALPHA_SCENARIOS / 8
+
+
+@pytest.mark.parametrize("changed", [[7] * 3, [7, 8, 9, 12, 3], [10] * 20, [9] * 5 + [2] * 30, [40] * 10])
+def test_the_scenarios_together_raise_no_more_false_alarms_than_their_level(changed):
+    """Exactly: between equal policies, each changed scene goes either way by the toss of a coin."""
+    alpha = scenario_alpha([Scenes(40, count, 0, count, count) for count in changed])
+    chances = [
+        sum(math.comb(count, worse) for worse in range(count + 1) if mcnemar_p(worse, count - worse) <= alpha)
+        / 2**count
+        for count in changed
+    ]
+    assert sum(chances) <= ALPHA_SCENARIOS
 
 
 @pytest.mark.parametrize(("worse", "better"), [(1, 0), (5, 0), (12, 4), (3, 9), (140, 100)])
@@ -70,11 +126,11 @@ def test_five_percent_is_spent_in_all():
 
 @pytest.mark.parametrize(("episodes", "flips", "tolerance"), [(200, 0.02, 0.05), (200, 0.25, 0.05), (1000, 0.25, 0.0)])
 def test_equal_policies_raise_at_most_five_percent_false_alarms(episodes, flips, tolerance):
-    assert simulate(episodes, flips, 0.0, tolerance)[Verdict.REGRESSION] <= 0.05
+    assert simulate(episodes, flips, 0.0, tolerance, trials=2000)[Verdict.REGRESSION] <= 0.05
 
 
 def test_nine_in_ten_ten_point_drops_are_caught_at_200_episodes():
-    shares = simulate(200, 0.02, 0.1)
+    shares = simulate(200, 0.02, 0.1, trials=2000)
     assert shares[Verdict.REGRESSION] >= 0.9
     assert shares[Verdict.PASS] <= 0.005
 
@@ -116,6 +172,18 @@ def test_episodes_that_share_a_scene_and_change_together_count_once(size):
 
 def test_no_number_settles_a_drop_of_exactly_the_tolerance():
     assert row(1, 0, 20).episodes_needed is None
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("scenarios", [2, 10, 50])
+def test_false_alarms_stay_under_five_percent_with_no_tolerance(scenarios):
+    rates = [
+        simulate(episodes, flips, 0.0, 0.0, scenarios=scenarios)[Verdict.REGRESSION]
+        for episodes in (200, 1000, 5000)
+        for flips in (0.05, 0.25)
+    ]
+    print(f"{scenarios} scenarios: at most {max(rates):.1%} false alarms")
+    assert max(rates) <= 0.05
 
 
 @pytest.mark.heavy

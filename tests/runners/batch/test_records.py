@@ -2,13 +2,15 @@ import json
 import shlex
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from flyproof.runners.batch.videos import choose_videos
 from flyproof.runners.records import EpisodeResult, RunArguments, read_run, summarise
 from flyproof.runners.records.junit import run_junit
+from flyproof.runners.records.rates import Rate, wilson_interval
 from flyproof.runners.records.storage import write_folder
-from flyproof.runners.records.summary import wilson_interval
 from flyproof.runners.report import write_report
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.errors import InputError
@@ -21,10 +23,33 @@ def result(seed, outcome, scenario="orbit", **fields):
 
 @pytest.mark.parametrize(("count", "total"), [(0, 20), (17, 20), (20, 20), (81, 263)])
 def test_wilson_ends_are_where_the_score_test_just_rejects(count, total):
-    low, high = wilson_interval(count, total)
+    low, high = wilson_interval(count / total, total)
     assert low < high
     for end in (low, high):
         assert (count / total - end) ** 2 == pytest.approx(1.959964**2 * end * (1 - end) / total, abs=1e-8)
+
+
+def test_an_interval_is_that_of_the_scenes():
+    steps = [{"opposite": side, "disturbance": {"wind": wind}} for side in (False, True) for wind in (0, 3)]
+    outcomes = ["passed"] * 7 + ["failed"] * 3
+    results = [
+        result(seed, outcome, endpoint_success=outcome == "passed", **step)
+        for seed, outcome in enumerate(outcomes)
+        for step in steps
+    ]
+    summary, of_scenes = summarise(results, 40), pytest.approx(binomtest(7, 10).proportion_ci(method="wilson"))
+    assert (summary.passed, summary.scenes) == (28, 10)
+    for interval in (summary.interval, summary.endpoint_interval, summary.pairs.interval):
+        assert interval == of_scenes
+    assert summary.by_scenario["orbit"].interval == of_scenes
+
+
+@pytest.mark.parametrize("sizes", [[6] * 20, [1] * 30 + [12] * 10])
+def test_intervals_cover_the_true_rate_when_a_scenes_episodes_go_together(sizes):
+    scenes = np.repeat(np.arange(len(sizes)), sizes)
+    draws = np.random.default_rng(0).random((1000, len(sizes))) < 0.7
+    intervals = np.array([Rate.of(draw[scenes].tolist(), scenes.tolist()).interval for draw in draws])
+    assert np.mean((intervals[:, 0] <= 0.7) & (intervals[:, 1] >= 0.7)) >= 0.93
 
 
 def test_rates_leave_out_errors_and_the_summary_says_so():

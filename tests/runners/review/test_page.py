@@ -157,7 +157,7 @@ def test_every_grouping_filters_the_list(visit, make_run):
         {**hit, "cause_subject": "rack 12", "family": "Far", "tags": ["dim"]},
     ]
     page = visit(write_report(make_run("run", episodes)))
-    expect(page.locator(".tile").nth(2)).to_contain_text("1 of 1 scenes passed under both")
+    expect(page.locator(".tile").nth(2)).to_contain_text("1 of 1 pairs passed under both")
     links = {
         "land": [2],
         "Near": [0, 1],
@@ -204,6 +204,16 @@ def test_a_page_without_its_folder_says_what_is_missing(flown, visit, tmp_path):
     page.faults.clear()
 
 
+def test_a_damaged_flight_says_which_file(flown, candidate_copy, visit):
+    folder = candidate_copy / "episodes" / flown.unfilmed
+    (folder / DETAIL).unlink()
+    (folder / "scene.npz").write_bytes(b"")
+    page = visit(write_report(candidate_copy), f"#episode={flown.unfilmed}")
+    expect(page.locator("#episode .notice")).to_contain_text("scene.npz is damaged")
+    page.keyboard.press("k")
+    expect(page.locator(".facts")).to_contain_text("because the policy stopped")
+
+
 def test_baseline_and_candidate_play_in_step(flown, visit, tmp_path):
     flights = [run.record(flown.filmed).flight for run in (flown.baseline, flown.candidate)]
     page = visit(write_comparison(compare(flown.baseline, flown.candidate), tmp_path / "gate.html"))
@@ -241,7 +251,7 @@ def test_a_baseline_file_shows_its_verdict_beside_the_candidates_flight(flown, v
 
 def test_runs_that_cannot_be_compared_give_the_grounds(flown, visit, make_run, tmp_path):
     page = visit(write_comparison(compare(flown.baseline, make_run("other", [None])), tmp_path / "gate.html"))
-    expect(page.locator(".grounds")).to_contain_text(re.compile("Not comparable.*suite fingerprints", re.DOTALL))
+    expect(page.locator(".grounds")).to_contain_text(re.compile("Not comparable.*--instruction is", re.DOTALL))
 
 
 @pytest.mark.parametrize("count", [300, pytest.param(10_000, marks=pytest.mark.heavy)])

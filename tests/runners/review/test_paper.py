@@ -39,11 +39,16 @@ def test_report_over_several_runs_writes_tables_figures_and_pages(make_run, tmp_
         main(["report", str(first), str(second), str(first), "--out", str(out := tmp_path / "paper")])
     markdown = (out / "table.md").read_text(encoding="utf-8").replace("\u2013", "-")
     header, alpha, beta = cells(markdown)
-    assert header == ["Agent", "Latency (s)", "Executor", "Back end", "n", "orbit", "land", "All", "Endpoint"]
-    assert alpha[4:] == ["20", "80.0 (49.0-94.3)", "0.0 (0.0-27.8)", "40.0 (21.9-61.3)", "100.0 (83.9-100.0)"]
-    assert beta[:7] == ["beta (vision ablated)", "0", "queue", "bullet", "10 of 12", "50.0 (23.7-76.3)", "-"]
+    assert header[:7] == ["Agent", "Latency (s)", "Executor", "Back end", "Vehicle", "Instruction", "Disturbance"]
+    assert header[7:] == ["n", "orbit", "land", "All", "Endpoint"]
+    assert alpha[7:] == ["20", "80.0 (49.0-94.3)", "0.0 (0.0-27.8)", "40.0 (21.9-61.3)", "100.0 (83.9-100.0)"]
+    assert beta[:7] == ["beta (vision ablated)", "0", "queue", "bullet", "default", "as generated", "none"]
+    assert beta[7:10] == ["10 of 12", "50.0 (23.7-76.3)", "-"]
     assert "is incomplete" in markdown and "do not all cover the same episodes" in markdown
-    assert r"alpha & 0 & queue & bullet & 20 & 80.0 {\scriptsize (49.0--94.3)}" in (out / "table.tex").read_text()
+    assert (
+        r"bullet & default & as generated & none & 20 & 80.0 {\scriptsize (49.0--94.3)}"
+        in (out / "table.tex").read_text()
+    )
     orbit = rows(out / "table.csv")[0]
     assert [float(orbit[f"success_{part}"]) for part in ("rate", "low", "high")] == pytest.approx(
         [0.8, 0.4902, 0.9433], abs=1e-4
@@ -78,6 +83,19 @@ def test_a_sweep_is_a_row_for_each_setting_and_a_line_for_each_policy(make_run, 
     assert {"success-vs-wind.svg", "success-vs-latency.pdf"} <= written
 
 
+def test_the_vehicle_instruction_and_disturbance_are_shown_when_every_row_shares_them(make_run, tmp_path):
+    run = make_run(
+        "run", episodes(1, 2, disturbed={"wind": 3}, instruction="Go round"), vehicle="palm", instruction="Go round"
+    )
+    write_paper([read_run(run)], out := tmp_path / "paper")
+    assert cells((out / "table.md").read_text(encoding="utf-8"))[1][4:7] == ["palm", "Go round", "wind=3"]
+    assert "palm & Go round & wind=3 &" in (out / "table.tex").read_text()
+    for name in ("table.csv", "episodes.csv"):
+        row = rows(out / name)[0]
+        assert (row["vehicle"], row["instruction"], row["disturbance"]) == ("palm", "Go round", "wind=3")
+    assert "vehicle palm, instruction Go round, wind 3" in (out / "success-by-scenario.svg").read_text(encoding="utf-8")
+
+
 def test_many_scenarios_become_rows(make_run, tmp_path):
     run = make_run("run", [each for number in range(7) for each in episodes(number, 10, scenario=f"task-{number}")])
     write_paper([read_run(run)], tmp_path / "paper")
@@ -92,7 +110,7 @@ def test_two_checkpoints_of_one_agent_are_told_apart(make_run):
 
 def test_a_run_with_nothing_flown_gives_an_empty_row(make_run, tmp_path):
     write_paper([read_run(make_run("run", [None]))], tmp_path / "paper", "family")
-    assert cells((tmp_path / "paper" / "table.md").read_text(encoding="utf-8"))[1][4:] == ["0 of 1", "\u2013", "\u2013"]
+    assert cells((tmp_path / "paper" / "table.md").read_text(encoding="utf-8"))[1][7:] == ["0 of 1", "\u2013", "\u2013"]
 
 
 def test_users_text_stays_text_in_every_file(make_run, tmp_path, hostile):

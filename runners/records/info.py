@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Collection, Mapping
+from pathlib import PureWindowsPath
 from typing import Any, Literal
 
 from pydantic import Field
@@ -98,9 +99,11 @@ class RunHeader(Document):
 
     @property
     def vehicle(self) -> str:
-        """As it was given, or else by its name."""
+        """Its name, or its file's without the folder, which has no place in a paper's table."""
+        if self.arguments.vehicle:
+            return PureWindowsPath(self.arguments.vehicle).name  # which takes either kind of slash
         own = self.episode_settings.vehicle if self.episode_settings else {}
-        return self.arguments.vehicle or own.get("name", "custom" if own else "default")
+        return own.get("name", "custom" if own else "default")
 
     @property
     def instruction(self) -> str | None:

@@ -85,7 +85,10 @@ def test_a_sweep_is_a_row_for_each_setting_and_a_line_for_each_policy(make_run, 
 
 def test_the_vehicle_instruction_and_disturbance_are_shown_when_every_row_shares_them(make_run, tmp_path):
     run = make_run(
-        "run", episodes(1, 2, disturbed={"wind": 3}, instruction="Go round"), vehicle="palm", instruction="Go round"
+        "run",
+        episodes(1, 2, disturbed={"wind": 3}, instruction="Go round"),
+        vehicle="/home/me/palm",
+        instruction="Go round",
     )
     write_paper([read_run(run)], out := tmp_path / "paper")
     assert cells((out / "table.md").read_text(encoding="utf-8"))[1][4:7] == ["palm", "Go round", "wind=3"]

@@ -15,7 +15,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from flyproof.runners.datasets.staging import Staged
 from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.files import read_limited
+from flyproof.scenarios.files import decode_text, read_limited
 from flyproof.scenarios.logs.table import Table, headers
 from flyproof.scenarios.scene import Floats
 
@@ -65,11 +65,12 @@ def read_warefly(root: Path, rate: int | None = None) -> Dataset:
     if not rates:
         raise InputError(f"{root} is not a dataset in the WareFly layout: it has no {rate or 1}fps/index.json.")
     index = root / f"{rates[0]}fps" / "index.json"
+    text = decode_text(read_limited(index, MAX_BYTES))
     try:
-        entries = TypeAdapter(dict[str, _Entry | str]).validate_python(json.loads(read_limited(index, MAX_BYTES)))
+        entries = TypeAdapter(dict[str, _Entry | str]).validate_python(json.loads(text))
     except ValidationError as error:
         raise InputError(f"{index} must give each episode's name a language_instruction.") from error
-    except (json.JSONDecodeError, UnicodeDecodeError) as error:
+    except json.JSONDecodeError as error:
         raise InputError(f"{index} is not valid JSON: {error}.") from error
     if len(entries) < 2:
         raise InputError(f"{index} lists {len(entries)} episodes, and a split needs two.")
@@ -86,8 +87,7 @@ def read_warefly(root: Path, rate: int | None = None) -> Dataset:
 
 def _read_episode(folder: Path, instruction: str) -> Recording:
     path = folder / "episode.csv"
-    content = read_limited(path, MAX_BYTES)
-    text = content.decode(json.detect_encoding(content), errors="replace")
+    text = decode_text(read_limited(path, MAX_BYTES))
     header = next((each for each in headers(text) if set(COLUMNS) <= set(each.names)), None)
     if header is None:
         raise InputError(f"{path}: no header with the columns {', '.join(COLUMNS)}")

@@ -1,10 +1,9 @@
 """Reading a flight log of any known format, told by its content."""
 
-import json
 from pathlib import Path
 
 from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.files import read_limited
+from flyproof.scenarios.files import decode_text, read_limited
 from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.logs import recordings, trajectory, ulog
 from flyproof.scenarios.logs.table import headers
@@ -21,7 +20,7 @@ def read_flight(path: Path, *, height_only: bool = False) -> Flight:
     if content.startswith(ulog.MAGIC):
         flight = ulog.parse_ulog(str(path), content, height_only)
     else:
-        flight = parse_flight(content.decode(json.detect_encoding(content), errors="replace"), str(path))
+        flight = parse_flight(decode_text(content), str(path))
     if height_only:
         flight.position[:, :2] = 0.0
     return flight

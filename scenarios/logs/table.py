@@ -19,6 +19,7 @@ MAX_TITLE_LINES = 100
 DELIMITERS = ",;\t| "
 CELL_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])")  # a spreadsheet's #REF! is a bad value, not a comment
 FLAGS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+FULL_WIDTH_BRACKETS = str.maketrans("\uff08\uff09\uff3b\uff3d", "()[]")  # as East Asian keyboards type them
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,6 @@ def _number(cell: str) -> float:
 
 def name_and_unit(cell: str) -> tuple[str, str]:
     """Splits a column's title such as "yaw (deg)" or "yaw [deg]". Spaces and hyphens in the name become _."""
-    bracketed = re.fullmatch(r"(.*?)[ _]*[(\[](.*)[)\]]", cell[:200])
+    bracketed = re.fullmatch(r"(.*?)[ _]*[(\[](.*)[)\]]", cell[:200].translate(FULL_WIDTH_BRACKETS))
     name, unit = bracketed.groups() if bracketed else (cell, "")
     return re.sub(r"[ -]", "_", name), unit.strip()

@@ -19,6 +19,7 @@ SAVED_AS = {
     "CR": CLEAN.replace("\n", "\r"),
     "upper case": CLEAN.upper(),
     "title and blank rows": "Flight 7, hall B\n\n" + CLEAN.replace("\n", "\n,,,,,\n\n"),
+    "full-width brackets": CLEAN.replace("yaw", "yaw\uff08rad\uff09"),
     "numpy's header": "# " + CLEAN,
     "quoted decimal commas": 't,x,y,z,yaw,contact\n0,"1,5","-2,25",0,"0,5",1\n"0,5","1,75",-2,1,"0,75",0',
     "other order and extra columns": (
@@ -36,6 +37,22 @@ def test_a_log_reads_the_same_however_it_was_saved(tmp_path, name, encoding):
     flight = read_flight(tmp_path / "log.csv")
     table = np.column_stack([flight.time, flight.position, flight.yaw, flight.contact])
     assert table == pytest.approx(np.array([[0, 1.5, -2.25, 0, 0.5, 1], [0.5, 1.75, -2, 1, 0.75, 0]]))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_degree_sign_and_a_name_survive_the_encoding(tmp_path, encoding):
+    text = "t;x;y;z;yaw (°);contact;contact_with\n0;0;0;1;0;0;\n1;0;0;1;90;1;Kübel\n"
+    (tmp_path / "log.csv").write_bytes(text.encode(encoding))
+    flight = read_flight(tmp_path / "log.csv")
+    assert (flight.yaw[1], flight.contact_with[1]) == (pytest.approx(np.pi / 2), "Kübel")
+
+
+@pytest.mark.parametrize("encoding", ["shift_jis", "gbk", "cp1251"])
+def test_a_title_in_another_code_page_does_no_harm(tmp_path, encoding):
+    (tmp_path / "log.csv").write_bytes(
+        ("Полёт № 7\n" if encoding == "cp1251" else "飛行、七\n").encode(encoding) + CLEAN.encode()
+    )
+    assert read_flight(tmp_path / "log.csv").position.tolist() == [[1.5, -2.25, 0], [1.75, -2, 1]]
 
 
 @pytest.mark.parametrize(

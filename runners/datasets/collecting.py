@@ -12,7 +12,7 @@ from pydantic import Field
 
 from flyproof.envs.backends import make_backend
 from flyproof.runners.batch.planning import Plan, episode_of
-from flyproof.runners.datasets.demonstration import demonstrate
+from flyproof.runners.datasets.demonstration import demonstrate, hold_stop
 from flyproof.runners.datasets.lerobot import write_lerobot
 from flyproof.runners.datasets.staging import Staged, stage
 from flyproof.runners.datasets.warefly import write_warefly
@@ -68,7 +68,7 @@ def _collect_one(key: EpisodeKey, scenario: Scenario, vehicle: Vehicle, settings
     lerobot = settings.layout in LEROBOT_VERSIONS
     with closing(make_backend("bullet")) as backend:
         flown = demonstrate(episode, backend, settings.image_size, settings.rate, pushed, tilts=lerobot)
-    stage(folder, episode, flown, settings.rate, as_video=lerobot)
+    stage(folder, episode, hold_stop(flown) if lerobot else flown, settings.rate, as_video=lerobot)
 
 
 def _lay_out(flown: list[Staged], settings: Collection, folder: Path) -> None:

@@ -1,6 +1,6 @@
 """One expert flight in physics, with what the camera saw and what the expert would do at each frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,8 @@ PUSH_CHANCE = 0.03  # of starting, in each control period
 PUSH_STEPS = (4, 9)  # control periods
 PUSH_SIZE = np.array([0.5, 0.5, 0.25, 0.6])  # m/s and rad/s, at most, added to the expert's command
 PUSHED_TRIES = 3
+STOP_FRAMES = 20  # at least, where the stop is held: longer than the usual chunk of 16 actions
+STOP_SHARE = 0.03  # of the flight, at least
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,20 @@ def demonstrate(episode: Episode, backend: Backend, size: int, rate: int, pushed
         if flight.verdict.passed:
             return flight
     return _fly(episode, backend, size, rate, None, tilts)
+
+
+def hold_stop(flown: Demonstration) -> Demonstration:
+    """With its last frame repeated, if the expert stops there.
+
+    One frame is too few. Trainers that take only whole chunks of actions would never see a chunk begin with the stop,
+    and those that compute their own 99th percentile would find it to be 0.
+    """
+    count = len(flown.actions)
+    if not flown.actions[-1, ACTION_NAMES.index("stop")]:
+        return flown
+    frames = np.arange(count - 1 + max(STOP_FRAMES, round(STOP_SHARE * count))).clip(max=count - 1)
+    arrays = {name: getattr(flown, name)[frames] for name in ("images", "states", "actions", "steps")}
+    return replace(flown, **arrays)
 
 
 def _fly(

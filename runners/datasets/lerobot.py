@@ -1,4 +1,7 @@
-"""LeRobot's dataset layouts, v3.0 and v2.1, with one data file and one video an episode."""
+"""LeRobot's dataset layouts, v3.0 and v2.1, with one data file and one video an episode.
+
+Both also hold the files that Isaac-GR00T and openpi look for.
+"""
 
 import json
 import shutil
@@ -10,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flyproof.runners.datasets.demonstration import ACTION_NAMES, STATE_NAMES
+from flyproof.runners.datasets.normalisation import normalisation_statistics
 from flyproof.runners.datasets.staging import VIDEO, Staged
 from flyproof.scenarios.errors import import_extra
 
@@ -25,6 +29,19 @@ PATHS = {
         "data_path": "data/chunk-{episode_chunk:03d}/episode_{episode_index:06d}.parquet",
         "video_path": "videos/chunk-{episode_chunk:03d}/{video_key}/episode_{episode_index:06d}.mp4",
     },
+}
+NORMALISED = {"observation.state": "state", "action": "actions"}  # with openpi's name for each
+# Isaac-GR00T's names for the camera, the instruction and the slices of `STATE_NAMES` and `ACTION_NAMES`.
+MODALITY = {
+    "state": {"position": {"start": 0, "end": 3}, "yaw": {"start": 3, "end": 4}, "tilt": {"start": 4, "end": 5}},
+    "action": {
+        "velocity": {"start": 0, "end": 3},
+        "yaw_rate": {"start": 3, "end": 4},
+        "tilt": {"start": 4, "end": 5},
+        "stop": {"start": 5, "end": 6},
+    },
+    "video": {"front": {"original_key": CAMERA}},
+    "annotation": {"human.task_description": {"original_key": "task_index"}},
 }
 
 Columns = dict[str, NDArray[Any]]
@@ -51,7 +68,14 @@ def write_lerobot(root: Path, episodes: Sequence[Staged], version: str, rate: in
 
     meta = root / "meta"
     meta.mkdir(exist_ok=True)
-    _write_lines(meta / "stats.json", [_statistics(episodes, tables)])
+    statistics = _statistics(episodes, tables)
+    _write_lines(meta / "stats.json", [statistics])
+    for_openpi = {
+        theirs: {key: statistics[name][key] for key in ("mean", "std", "q01", "q99")}
+        for name, theirs in NORMALISED.items()
+    }
+    _write_lines(meta / "norm_stats.json", [{"norm_stats": for_openpi}])
+    (meta / "modality.json").write_text(json.dumps(MODALITY, indent=1), encoding="utf-8")
     (_write_v3_lists if version == "v3.0" else _write_v2_lists)(meta, episodes, tables, tasks, rate)
     totals = {"total_episodes": len(episodes), "total_frames": frames, "total_tasks": len(tasks)}
     if version == "v3.0":
@@ -107,8 +131,11 @@ def _statistics(episodes: Sequence[Staged], tables: Sequence[Columns]) -> dict[s
     found = {}
     for name in tables[0]:
         values = np.concatenate([table[name] for table in tables]).reshape(sum(lengths), -1).astype(float)
-        found[name] = {"min": values.min(0), "max": values.max(0), "mean": values.mean(0), "std": values.std(0)}
-        found[name] |= {key: np.quantile(values, share, axis=0) for key, share in QUANTILES.items()}
+        if name in NORMALISED:
+            found[name] = normalisation_statistics(values)
+        else:
+            found[name] = {"min": values.min(0), "max": values.max(0), "mean": values.mean(0), "std": values.std(0)}
+            found[name] |= {key: np.quantile(values, share, axis=0) for key, share in QUANTILES.items()}
     least, greatest, means, deviations = np.stack([episode.array("colors") for episode in episodes], 1)[..., None, None]
     mean = np.average(means, 0, lengths)
     deviation = np.sqrt(np.average(deviations**2 + (means - mean) ** 2, 0, lengths))

@@ -58,9 +58,41 @@ def test_a_lerobot_dataset_holds_what_the_camera_saw(dataset):
     assert list(listed["tasks"]) == [episode.instruction]
     assert len(rows) == len(frames) == listed["length"]
     assert list(rows["index"]) == list(range(listed["dataset_from_index"], listed["dataset_to_index"]))
-    assert [action[5] for action in rows["action"]] == [0] * (len(rows) - 1) + [1]
+    assert [action[5] for action in rows["action"]] == [0] * (len(rows) - 20) + [1] * 20
     seen = Sortie(episode, make_backend("bullet")).observe((64, 64)).image
     assert np.abs(np.frombuffer(frames[0], np.uint8).reshape(64, 64, 3) - seen.astype(int)).mean() < 8
+
+
+def column(dataset, name):
+    return np.concatenate([np.stack(pandas.read_parquet(path)[name]) for path in sorted(dataset.glob("data/*/*"))])
+
+
+@pytest.mark.parametrize(("name", "in_openpi"), [("action", "actions"), ("observation.state", "state")])
+def test_the_stored_statistics_keep_every_value_in_range(dataset, name, in_openpi):
+    values, stored = column(dataset, name), json.loads((dataset / "meta/stats.json").read_text())[name]
+    for low, high in (("min", "max"), ("q01", "q99"), ("q10", "q90")):
+        assert (stored[low] <= values).all() and (values <= stored[high]).all()
+        assert (np.subtract(stored[high], stored[low]) > 0.19).all()
+    assert np.abs((values - stored["mean"]) / stored["std"]).max() < 5.01
+    openpi = json.loads((dataset / "meta/norm_stats.json").read_text())["norm_stats"][in_openpi]
+    assert openpi == {key: stored[key] for key in ("mean", "std", "q01", "q99")}
+
+
+def test_groots_modalities_name_the_columns_that_they_slice(dataset):
+    modality, info = (json.loads((dataset / f"meta/{name}.json").read_text()) for name in ("modality", "info"))
+    sliced = {
+        (kind, name): info["features"][feature]["names"][part["start"] : part["end"]]
+        for kind, feature in (("state", "observation.state"), ("action", "action"))
+        for name, part in modality[kind].items()
+    }
+    assert sliced == {
+        ("state", "position"): ["x", "y", "z"],
+        ("action", "velocity"): ["forward", "left", "up"],
+        **{("state", name): [name] for name in ("yaw", "tilt")},
+        **{("action", name): [name] for name in ("yaw_rate", "tilt", "stop")},
+    }
+    assert info["features"][modality["video"]["front"]["original_key"]]["dtype"] == "video"
+    assert set(column(dataset, modality["annotation"]["human.task_description"]["original_key"])) == {0, 1}
 
 
 def test_an_interrupted_collection_resumes_to_the_same_files(dataset, tmp_path, in_process, monkeypatch):
@@ -109,6 +141,7 @@ def test_warefly_steps_lead_from_each_pose_to_the_next(tmp_path, in_process):
     stepped = (x + 1j * y + (dx + 1j * dy) * np.exp(1j * yaw))[:-1]
     assert np.abs(stepped - (x + 1j * y)[1:]).max() < 0.3  # the vehicle lags the reference by a quarter of a second
     assert math.hypot(x[-1], y[-1]) > 4
+    assert x[-1] != x[-3]  # the stop is not held, as this layout has `is_last`
 
 
 def test_a_push_moves_the_vehicle_and_never_the_label():

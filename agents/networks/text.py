@@ -11,6 +11,7 @@ from flyproof.agents.networks.layers import Block, learned_tokens
 from flyproof.agents.weights import WORD_VECTORS, load_tensors
 
 MAX_TOKENS = 160  # later ones are not read
+MAX_WORD = 100  # characters; a longer word is unknown. The default differs between versions of tokenizers.
 PADDING = 0
 
 
@@ -20,10 +21,12 @@ class Words:
     def __init__(self, path: Path = WORD_VECTORS) -> None:
         tensors, metadata = load_tensors(path, "words")
         self.vectors = tensors["vectors"].float()
-        tokenizer = Tokenizer(models.WordPiece({token: index for index, token in enumerate(metadata["tokens"])}))
+        vocabulary = {token: index for index, token in enumerate(metadata["tokens"])}
+        tokenizer = Tokenizer(models.WordPiece(vocabulary, max_input_chars_per_word=MAX_WORD))
         tokenizer.normalizer = normalizers.BertNormalizer()
         tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-        self._tokenizer = tokenizer.compile()
+        # tokenizers 1.0 encodes only once compiled. Earlier ones, which transformers requires, have no such step.
+        self._tokenizer = getattr(tokenizer, "compile", lambda: tokenizer)()
 
     def tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text).ids)

@@ -45,6 +45,10 @@ def read_metadata(path: Path, model: str) -> dict[str, Any]:
         raise InputError(f"{path}: written by a newer Flyproof (format {metadata['format_version']}); upgrade.")
     if metadata["model"] != model:
         raise InputError(f"{path} holds {metadata['model']} weights, not {model} weights.")
+    if (model, metadata["format_version"]) == ("diffwam", 1):
+        raise InputError(
+            f"{path}: diffwam weights of format 1 are no longer read; use the shipped ones, or train again."
+        )
     return metadata
 
 

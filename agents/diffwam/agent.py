@@ -12,10 +12,9 @@ from flyproof.agents.situation import unaided
 from flyproof.agents.trajectory import camera_poses
 from flyproof.agents.weights import WEIGHTS, WORD_VECTORS, read_metadata, weights_hash
 from flyproof.envs.observation import Observation
-from flyproof.scenarios.errors import InputError, unknown_name
+from flyproof.scenarios.errors import unknown_name
 
 if TYPE_CHECKING:
-    from flyproof.agents.diffwam.format_1 import FirstNetwork
     from flyproof.agents.diffwam.network import DiffWamNetwork
 
 SHIPPED = WEIGHTS / "diffwam.safetensors"
@@ -31,10 +30,7 @@ class DiffWam(Agent):
     def __init__(self, weights: Path = SHIPPED, readout: str = "full", depth: bool = False) -> None:
         self._weights, self._readout = Path(weights), readout
         metadata = read_metadata(self._weights, "diffwam")
-        self._first_format = metadata["format_version"] == 1
-        if self._first_format and (readout != "full" or depth):
-            raise InputError(f"{weights} is of format 1, which has one readout and takes no depth.")
-        if not self._first_format and readout not in (names := [*metadata["readouts"], RECONSTRUCT]):
+        if readout not in (names := [*metadata["readouts"], RECONSTRUCT]):
             raise unknown_name("readout", readout, names)
         self.card = AgentCard(
             image_size=(IMAGE_SIZE, IMAGE_SIZE),
@@ -49,12 +45,11 @@ class DiffWam(Agent):
         )
 
     @cached_property
-    def network(self) -> "DiffWamNetwork | FirstNetwork":
+    def network(self) -> "DiffWamNetwork":
         # Imported here so that a process which only reads the card does not pay for torch.
-        from flyproof.agents.diffwam.format_1 import FirstNetwork
         from flyproof.agents.diffwam.network import DiffWamNetwork
 
-        return FirstNetwork(self._weights) if self._first_format else DiffWamNetwork.load(self._weights)
+        return DiffWamNetwork.load(self._weights)
 
     def reset(self, seed: int) -> None:
         self.network.noise.manual_seed(seed)

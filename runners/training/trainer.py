@@ -3,14 +3,16 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 from flyproof.agents.weights import load_tensors, save_tensors
-from flyproof.runners.training.muon import Muon
 
 Losses = Callable[[np.random.Generator], dict[str, Tensor]]
 """Draws a batch and returns weighted losses by name. Names that start with "_" are only reported."""
@@ -34,6 +36,13 @@ def reduced_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=fastest_precision(device) == torch.bfloat16)
 
 
+class _StayInFloat32(TorchFunctionMode):
+    """Makes `Tensor.bfloat16` a plain copy. torch's Muon calls it even on hardware that must emulate bfloat16."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return args[0].clone() if func is Tensor.bfloat16 else func(*args, **(kwargs or {}))
+
+
 def fit(
     model: nn.Module, losses: Losses, steps: int, rate: float, checkpoint: Path, log: Callable[[str], None]
 ) -> None:
@@ -43,8 +52,11 @@ def fit(
     others = [parameter for parameter in model.parameters() if not any(parameter is matrix for matrix in matrices)]
     optimisers: list[torch.optim.Optimizer] = []
     if matrices:
-        optimisers.append(Muon(matrices, rate, fastest_precision(matrices[0].device)))
+        optimisers.append(
+            torch.optim.Muon(matrices, rate, weight_decay=0.05, ns_steps=4, adjust_lr_fn="match_rms_adamw")
+        )
     optimisers.append(torch.optim.AdamW(others, lr=rate, betas=(0.9, 0.98), weight_decay=0.0, fused=True))
+    stepping = nullcontext() if fastest_precision(others[0].device) == torch.bfloat16 else _StayInFloat32()
     first = _restore(checkpoint, model, optimisers) if checkpoint.exists() else 0
     history: defaultdict[str, list[float]] = defaultdict(list)
     started = time.monotonic()
@@ -57,7 +69,8 @@ def fit(
         nn.utils.clip_grad_norm_(model.parameters(), 2.0, error_if_nonfinite=True, foreach=True)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate * min(1, (step + 1) / WARM_UP_STEPS, (1 - step / steps) / COOL_DOWN)
-            optimiser.step()
+            with stepping:
+                optimiser.step()
         for name, term in terms.items():
             history[name.lstrip("_")].append(term.item())
         if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == steps:

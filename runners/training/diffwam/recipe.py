@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
 import torch
-from pydantic import AfterValidator, Field, PositiveInt
+from pydantic import Field, PositiveInt, field_validator
 
 from flyproof.agents.diffwam.network import DiffWamNetwork
 from flyproof.agents.diffwam.readout import Readout, Tapping
@@ -16,7 +16,6 @@ from flyproof.agents.networks.reader import vocabulary_of
 from flyproof.agents.sizes import Widths
 from flyproof.runners.long_jobs import Job, claim_folder
 from flyproof.runners.training.corpus import Corpus, collect_corpus
-from flyproof.runners.training.diffwam.format_1 import is_format_1, start_from_format_1
 from flyproof.runners.training.diffwam.readouts import readout_losses
 from flyproof.runners.training.diffwam.recalling import Recalling
 from flyproof.runners.training.diffwam.reconstructing import reconstruction_losses
@@ -43,7 +42,7 @@ Log = Callable[[str], None]
 class Recipe(Job):
     """The defaults made the shipped weights."""
 
-    format: Annotated[Literal[1, 2], AfterValidator(lambda _: 2)] = 2  # type: ignore[assignment]  # 1 has the same keys
+    format: Literal[2] = 2  # type: ignore[assignment]
     # Scenes of each scenario in one shard. Tasks that are read from the picture need more than those told in words.
     scenarios: dict[str, PositiveInt] = Field(default=SHARES, min_length=1)
     shards: PositiveInt = 48
@@ -56,19 +55,22 @@ class Recipe(Job):
     variant_steps: PositiveInt = 500
     ship: Literal["s1", "one-depth", "s2"] = "s1"  # the variant that `diffwam` flies
 
+    @field_validator("format", mode="before")
+    @classmethod
+    def _refuse_format_1(cls, number: object) -> object:
+        if number == 1:
+            raise ValueError("the network of format 1 is no longer supported; train in a new folder, without this key")
+        return number
+
 
 def train(recipe: Recipe, folder: Path, workers: int | None, log: Log) -> Path:
     """Make whatever `folder` still lacks, and return the finished weight file."""
     names = sorted(load_scenario(name).name for name in recipe.scenarios)  # a misspelt one must not claim the folder
     metadata = {"scenarios": names, "recipe": recipe.model_dump()}
-    earlier = folder if is_format_1(folder) else None
-    folder = folder / "format-2" if earlier else folder
     with claim_folder(folder, recipe):
         corpus = collect_corpus(folder, recipe.scenarios, recipe.shards, SAMPLING, workers, log)
         torch.manual_seed(0)
         network = DiffWamNetwork(Perception(vocabulary_of(corpus.meanings), recipe.widths, IMAGE_SIZE), {})
-        if earlier:
-            log(start_from_format_1(network, earlier))
         frames = _train_world(network.to(best_device()), recipe, corpus, folder, log)
         network.save(folder / "before-self-play.safetensors", metadata)
         losses = partial(self_play_losses, network, frames)

@@ -32,6 +32,11 @@ class Job(Settings):
 def claim_folder(folder: Path, job: Job) -> Iterator[None]:
     """Hold the folder for a new job, or for the same job as was started there. Nothing else is ever overwritten."""
     stored = folder / RECIPE
+    # A recipe that a user wrote leaves out the format, and only the lock shows that a job was ever started beside it.
+    if stored.is_file() and "format" not in load_yaml(stored, type(job)).model_fields_set:
+        others = {path.name for path in folder.iterdir()} - {RECIPE}
+        if others and ".lock" not in others:
+            raise InputError(f"{folder} holds other files beside your {RECIPE}: give --out an empty or new folder.")
     with hold_folder(folder, RECIPE):
         if not stored.exists():
             write_file(stored, dump_yaml(job).encode())

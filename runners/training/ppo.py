@@ -17,6 +17,7 @@ from flyproof.agents.ppo import STATE_WIDTH, state_features
 from flyproof.agents.weights import load_tensors, save_tensors
 from flyproof.envs.environment import FAR, FlightEnv
 from flyproof.runners.long_jobs import Job, claim_folder
+from flyproof.runners.records.storage import write_file
 from flyproof.scenarios.errors import import_extra
 from flyproof.scenarios.scenario import load_scenario
 from flyproof.scenarios.vehicle import Vehicle
@@ -53,7 +54,8 @@ def train(recipe: Recipe, folder: Path, log: Callable[[str], None]) -> Path:
     with claim_folder(folder, recipe):
         _learn(sb3, recipe, folder / WEIGHTS, log)
     agent = folder / "agent.yaml"
-    agent.write_text(f"agent: ppo\nweights: {WEIGHTS}\n", encoding="utf-8")
+    if not agent.exists():  # the user may have added a label
+        write_file(agent, f"agent: ppo\nweights: {WEIGHTS}\n".encode())
     return agent
 
 

@@ -27,12 +27,13 @@ from flyproof.runners.batch.options import make_arguments
 from flyproof.runners.batch.planning import plan_run
 from flyproof.runners.datasets.collecting import Collection, collect
 from flyproof.runners.datasets.warefly import TILT_DEG, Recording, read_warefly
-from flyproof.runners.long_jobs import Job, claim_folder
+from flyproof.runners.long_jobs import RECIPE, Job, claim_folder
 from flyproof.runners.training.corpus import UNSEEN_SEED, collect_corpus
 from flyproof.runners.training.grounding import Feeder, Grounding
 from flyproof.runners.training.reading import train_reader
 from flyproof.runners.training.samples import Sampling
 from flyproof.runners.training.trainer import best_device, fit, reduced_precision
+from flyproof.scenarios.files import load_yaml
 from flyproof.scenarios.scenario import load_scenario
 
 TRUNK_BATCH = 64
@@ -119,6 +120,8 @@ def _demonstrate(recipe: Recipe, folder: Path, workers: int | None) -> str:
     settings = Collection(
         episodes=episodes, layout="warefly", rate=recipe.rate, image_size=recipe.image_size, recoveries=0.5
     )
+    if (folder / RECIPE).exists():  # like the corpus, it is kept although a later release flies other episodes
+        settings = load_yaml(folder / RECIPE, Collection)
     return collect(plan, settings, folder, workers, lambda: None)
 
 

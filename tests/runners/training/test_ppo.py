@@ -47,6 +47,14 @@ def test_the_trained_agent_acts_as_stable_baselines_would(tmp_path, monkeypatch)
     assert agent.card.sees_truth
 
 
+def test_resuming_keeps_an_agent_file_that_the_user_has_changed(tmp_path, monkeypatch):
+    monkeypatch.setattr(ppo, "ROLLOUT", 32)
+    recipe = ppo.Recipe(scenario="land", steps=256)
+    agent = ppo.train(recipe, tmp_path, len)
+    agent.write_text(labelled := agent.read_text() + "label: mine\n")
+    assert ppo.train(recipe, tmp_path, len).read_text() == labelled
+
+
 def test_a_scenario_without_a_target_is_refused(tmp_path):
     with pytest.raises(InputError, match="names no object"):
         ppo.train(ppo.Recipe(scenario="rotate", steps=1), tmp_path / "new", print)

@@ -56,3 +56,9 @@ def test_warefly_runs_from_nothing_to_an_agent_for_each_head(tmp_path):
     for design in recipe.designs:
         plan = first_plan(WareFly(tmp_path / f"warefly-{design.name}.safetensors"))
         assert (plan.values.shape, plan.period) == ((1, 4), 0.1)
+
+    # A release that flies other episodes has another fingerprint, and must not lock the user out of the folder.
+    stored = tmp_path / "dataset/recipe.yaml"
+    stored.write_text(stored.read_text().replace("2 of ", "2 of an earlier "))
+    weights = (tmp_path / "warefly.safetensors").read_bytes()
+    assert warefly.train(recipe, tmp_path, 1, len).read_bytes() == weights

@@ -8,6 +8,7 @@ from flyproof.agents.ppo import Ppo
 from flyproof.agents.situation import END, METRES, SIGHTING, offset_of, sighting_of
 from flyproof.agents.sizes import Widths
 from flyproof.agents.weights import FORMAT_VERSION, save_tensors
+from flyproof.runners.long_jobs import RECIPE, Job, claim_folder
 from flyproof.runners.training import trainer
 from flyproof.runners.training.corpus import collect_corpus
 from flyproof.runners.training.grounding import Feeder
@@ -40,6 +41,32 @@ def test_training_resumed_from_a_checkpoint_ends_with_the_same_weights(tmp_path,
     resumed, steps = fit("broken")
     assert steps == 6
     assert torch.equal(resumed, undisturbed)
+
+
+@pytest.mark.parametrize(("precision", "rounded"), [(torch.float32, False), (torch.bfloat16, True)])
+def test_muon_works_in_bfloat16_only_where_the_hardware_has_it(tmp_path, monkeypatch, precision, rounded):
+    monkeypatch.setattr(trainer, "fastest_precision", lambda device: precision)
+    model = torch.nn.Linear(32, 32)
+    with torch.profiler.profile(record_shapes=True) as profile:
+        trainer.fit(model, lambda rng: {"size": model.weight.square().sum()}, 1, 0.1, tmp_path / "checkpoint", len)
+    types = {event.input_dtypes[0] for event in profile.events() if event.name == "aten::addmm"}
+    assert types == {"c10::BFloat16" if rounded else "float"}
+
+
+def test_a_users_recipe_does_not_make_their_folder_a_training_folder(tmp_path):
+    class Recipe(Job):
+        steps: int
+
+    for name in ("theirs", "bare"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / RECIPE).write_text("steps: 3  # mine\n")
+    (tmp_path / "theirs/diffwam.safetensors").write_text("mine")
+    for _ in range(2):
+        with pytest.raises(InputError, match="other files"), claim_folder(tmp_path / "theirs", Recipe(steps=3)):
+            pass
+        with claim_folder(tmp_path / "bare", Recipe(steps=3)):
+            (tmp_path / "bare/world.safetensors").touch()
+    assert (tmp_path / "bare" / RECIPE).read_text() == "steps: 3  # mine\n"
 
 
 @pytest.fixture(scope="module")

@@ -54,7 +54,8 @@ def single_value(margin: float = 0.0) -> BeforeValidator:
         if not isinstance(given, int | float | str):
             return given
         number = _number().validate_python(given)
-        return (max(number - margin, 0.0) if number >= 0 else number - margin, number + margin)
+        # A list matches a tuple only loosely, so where the type is "number or range" the number still wins.
+        return [max(number - margin, 0.0) if number >= 0 else number - margin, number + margin]
 
     return BeforeValidator(as_range)
 

@@ -28,6 +28,7 @@ class Sample(Settings):
     point: tuple[float, float] = (0, 0)
     drawn: Annotated[tuple[float, float], single_value()] = (0, 1)
     band: Annotated[tuple[float, float], single_value(0.5)] | None = None
+    either: float | Annotated[tuple[float, float], single_value()] = 0
 
 
 def load(tmp_path, content, model=Task):
@@ -132,6 +133,8 @@ def test_a_leading_zero_is_not_octal(tmp_path, version, instruction):
         ("drawn: 4", (4, 4)),
         ("drawn: '4'", (4, 4)),
         ("drawn: [3, 4]", (3, 4)),
+        ("either: 4", 4),
+        ("either: '4'", 4),
         ("band: 1.5", (1, 2)),
         ("band: 0.25", (0, 0.75)),
         ("band: -2", (-2.5, -1.5)),

@@ -46,8 +46,8 @@ Location = Sequence[int | str]
 def single_value(margin: float = 0.0) -> BeforeValidator:
     """Annotates a (low, high) pair as a range, for which one number may stand: that number, give or take `margin`.
 
-    A range that a flight must stay inside needs a margin, and one that values are drawn from does not. The margin
-    never takes a positive number below zero.
+    A range that a flight must stay inside needs a margin, and one that a value is drawn from seldom does. The margin
+    takes a positive number down by at most half, so that it stays positive.
     """
 
     def as_range(given: Any) -> Any:
@@ -55,7 +55,7 @@ def single_value(margin: float = 0.0) -> BeforeValidator:
             return given
         number = _number().validate_python(given)
         # A list matches a tuple only loosely, so where the type is "number or range" the number still wins.
-        return [max(number - margin, 0.0) if number >= 0 else number - margin, number + margin]
+        return [max(number - margin, number / 2) if number >= 0 else number - margin, number + margin]
 
     return BeforeValidator(as_range)
 

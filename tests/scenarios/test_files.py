@@ -136,7 +136,7 @@ def test_a_leading_zero_is_not_octal(tmp_path, version, instruction):
         ("either: 4", 4),
         ("either: '4'", 4),
         ("band: 1.5", (1, 2)),
-        ("band: 0.25", (0, 0.75)),
+        ("band: 0.25", (0.125, 0.75)),
         ("band: -2", (-2.5, -1.5)),
     ],
 )

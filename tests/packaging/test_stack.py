@@ -37,7 +37,7 @@ theirs = AutoTokenizer.from_pretrained("sentence-transformers/all-MiniLM-L6-v2")
 for text, tokens in {TOKENS!r}.items():
     assert Words().tokens(text) == theirs.encode(text, add_special_tokens=False) == tokens, text
 run = evaluate("diffwam", scenario="navigate", episodes=3, video="none", workers=0, out="run")
-assert any(result.passed for result in run.results)
+assert any(result.outcome == "passed" for result in run.results)
 """
 
 

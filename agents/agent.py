@@ -17,7 +17,7 @@ class AgentUnavailableError(ConnectionError):
 
 @dataclass(frozen=True)
 class AgentCard:
-    """What an agent declares about itself."""
+    """What an agent declares about itself. A run reads it once, when the agent has been made."""
 
     image_size: tuple[int, int] | None = (128, 128)  # width, height; None for no image
     depth: bool = False
@@ -41,7 +41,10 @@ class Agent(ABC):
     card: AgentCard = AgentCard()
 
     def reset(self, seed: int) -> None:  # noqa: B027 - an agent without memory has nothing to reset
-        """Forget the last episode. Draw any randomness from `seed`, so that flights repeat."""
+        """Forget the last episode. Draw any randomness from `seed`, so that flights repeat.
+
+        `seed` is below 2**31, is not the seed that generates the episode, and is the same for an opposite pair.
+        """
 
     def reveal(self, episode: Episode, true_pose: Callable[[], Pose]) -> None:  # noqa: B027
         """Simulator truth. Called after `reset`, and only on an agent whose card says `sees_truth`."""

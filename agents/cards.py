@@ -1,11 +1,18 @@
 """Whether what an agent declares about itself can be flown."""
 
+import copy
 import math
 from numbers import Integral, Real
 
-from flyproof.agents.agent import AgentCard
+from flyproof.agents.agent import Agent, AgentCard
 
 MAX_SIDE = 4096  # px
+FREE_TEXT = ("description", "weights", "label", "training", "details")  # where an agent may repeat an option
+
+
+def read_card(agent: Agent) -> AgentCard:
+    """A copy to keep, so that nothing the agent does later changes what it is given or how its score is labelled."""
+    return copy.deepcopy(agent.card)
 
 
 def card_fault(card: object) -> str | None:

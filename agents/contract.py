@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from flyproof.agents.agent import Agent
-from flyproof.agents.cards import card_fault
+from flyproof.agents.cards import card_fault, read_card
 from flyproof.agents.executors import executor_names
 from flyproof.agents.plans import Stop
 from flyproof.agents.rehearsal import expert_moments, rehearse
@@ -77,14 +77,15 @@ class AgentContract:
     def _paths(self, agent: Agent, seed: int = 0, **changes: Any) -> list[Floats]:
         """Each plan's times and states, for observations with those changes."""
         episode = make_episode(load_scenario(self.scenario), seed, "train")
+        card = read_card(agent)
         with closing(make_backend()) as backend:
-            moments = expert_moments(episode, backend, agent.card, self.seconds)
+            moments = expert_moments(episode, backend, card, self.seconds)
         moments = [moment._replace(observation=replace(moment.observation, **changes)) for moment in moments]
         with agent.seat(DEADLINE) if isinstance(agent, SharedAgent) else nullcontext():
-            plans = rehearse(agent, episode, moments)
+            plans = rehearse(agent, card, episode, moments)
         paths = []
         for plan, (observation, _, _) in zip(plans, moments, strict=False):
-            fault = plan_fault(plan, agent.card, observation.odometry)
+            fault = plan_fault(plan, card, observation.odometry)
             assert fault is None, f"at {observation.time:g} s: {fault}"
             if not isinstance(plan, Stop):
                 path = anchor(plan, observation.odometry)

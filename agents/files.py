@@ -3,7 +3,8 @@
 import hashlib
 import inspect
 import json
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal, get_args, get_type_hints
 
@@ -11,6 +12,8 @@ from pydantic import ConfigDict, Field, create_model
 
 from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.files import Settings, load_yaml
+
+_PASSWORD = re.compile(r"(passw(or)?d|secret|api[_-]?key)$", re.IGNORECASE)
 
 
 class AgentFile(Settings):
@@ -64,18 +67,25 @@ def read_options(path: Path, make: Callable[..., object]) -> dict[str, Any]:
     return options
 
 
-def options_hash(options: dict[str, Any], folder: Path, read_files: bool) -> str:
-    """The same wherever the file's `folder` is moved. With `read_files`, it covers what the files among them hold."""
-    plain = {name: _path_name(value, folder) if isinstance(value, Path) else value for name, value in options.items()}
-    total = hashlib.sha256(json.dumps(plain, sort_keys=True, default=str).encode())
-    for path in _files(options) if read_files else ():
-        with path.open("rb") as file:
-            total.update(hashlib.file_digest(file, "sha256").digest())
-    return total.hexdigest()[:16]
+def default_options(make: Callable[..., object]) -> dict[str, Any]:
+    return {each.name: each.default for each in _named_parameters(make) if each.default is not each.empty}
+
+
+def options_hash(options: Mapping[str, Any], folder: Path) -> str:
+    """The same wherever the file's `folder` is moved. A password is left out, since a short one's hash gives it up."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {str(name): plain(each) for name, each in value.items() if not _PASSWORD.search(str(name))}
+        if isinstance(value, list | tuple):
+            return [plain(each) for each in value]
+        return _path_name(value, folder) if isinstance(value, Path) else value
+
+    return hashlib.sha256(json.dumps(plain(options), sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
 def _path_name(path: Path, folder: Path) -> str:
-    """A folder's contents are not read, so its whole path must tell 1000/model from 2000/model."""
+    """A folder may be too large to read, so its whole path must tell 1000/model from 2000/model."""
     if not path.is_dir():
         return path.name
     return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
@@ -84,8 +94,3 @@ def _path_name(path: Path, folder: Path) -> str:
 def _named_parameters(make: Callable[..., object]) -> list[inspect.Parameter]:
     parameters = inspect.signature(make).parameters.values()
     return [each for each in parameters if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
-
-
-def _files(options: dict[str, Any]) -> Iterator[Path]:
-    """Folders are left out: they may hold a whole dataset, or the agent's own logs."""
-    return (value for _, value in sorted(options.items()) if isinstance(value, Path) and value.is_file())

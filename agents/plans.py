@@ -1,9 +1,16 @@
-"""What an agent may answer. Metres, seconds and radians throughout."""
+"""What an agent may answer. Metres, seconds and radians throughout.
+
+Any array may be given as a framework returns it: a tensor of any float type, with a leading batch axis of one. Rows of
+four may also be padded with zeros to 32 columns.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
+import numpy as np
+
+from flyproof.agents.tensors import as_array, as_number, is_padded
 from flyproof.scenarios.scene import Floats
 
 
@@ -11,6 +18,17 @@ from flyproof.scenarios.scene import Floats
 class _Plan:
     tilt: float | None = None  # turn the camera to this angle above the horizon; None leaves it
     notes: Mapping[str, float | str | bool] = field(default_factory=dict)  # copied into plans.jsonl
+
+    def __post_init__(self) -> None:
+        given = vars(self)
+        for name in given.keys() & {"tilt", "period"}:
+            given[name] = as_number(given[name])
+        for name, dimensions in (("values", 2), ("times", 1), ("positions", 2), ("rotations", 3)):
+            if name in given:
+                given[name] = as_array(given[name], dimensions)
+        if isinstance(rows := given.get("values"), np.ndarray) and rows.dtype.kind in "biuf":
+            rows = rows[None] if rows.ndim == 1 and len(rows) else rows
+            given["values"] = rows[:, :4] if rows.ndim == 2 and is_padded(rows, 4) else rows
 
 
 @dataclass(frozen=True, eq=False)

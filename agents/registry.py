@@ -1,9 +1,9 @@
 """Finding an agent from what the user typed."""
 
 import importlib
-import importlib.util
 import sys
 from collections.abc import Callable
+from contextlib import chdir
 from dataclasses import replace
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, Any
 
 from flyproof.agents.agent import Agent
 from flyproof.agents.cards import card_fault
-from flyproof.agents.files import Header, is_agent_file, options_hash, read_options, required_options
+from flyproof.agents.files import Header, default_options, is_agent_file, options_hash, read_options, required_options
+from flyproof.agents.plugins import import_file, is_shipped
+from flyproof.agents.provenance import Provenance, named_places
+from flyproof.agents.secrets import Secrets
 from flyproof.scenarios.errors import InputError, unknown_name
 from flyproof.scenarios.files import load_yaml
 
 if TYPE_CHECKING:
     from flyproof.agents.remote.settings import ServerSettings
-
-PLUGIN_PREFIX = "flyproof_plugin_"  # of the module made from a user's file
 
 _SHIPPED = {
     "diffwam": "flyproof.agents.diffwam.agent:DiffWam",
@@ -51,18 +52,27 @@ def load_agent(spec: str, slot: int = 0) -> Agent:
         from flyproof.agents.remote.agent import RemoteAgent
 
         return RemoteAgent(server, slot)
+    home = Path.cwd()
     if not is_agent_file(spec):
         maker = _find(spec, Path())
         if needed := " and ".join(required_options(maker)):
             raise InputError(f"Agent {spec!r} needs an agent file: YAML with the keys agent and {needed}.")
-        return _make(spec, maker, {})
+        return make_agent(spec, maker, {}, Provenance(folders=(home,)))
     path = Path(spec)
     header = load_yaml(path, Header)
-    maker = _find(header.agent, path.parent)
-    options = read_options(path, maker)
-    agent = _make(spec, maker, options)
+    given, resolved = header.model_extra or {}, path.resolve()
+    secrets = Secrets(given)
+    try:
+        maker = _find(header.agent, path.parent)
+        with chdir(home):  # importing it may have changed directory
+            options = read_options(path, maker)
+        secrets = Secrets(given | {name: value for name, value in options.items() if isinstance(value, Path)})
+        hashed = options_hash(options, resolved.parent)
+        known = Provenance(secrets, folders=(home, resolved.parent), agent_file=resolved)
+        agent = make_agent(spec, maker, options, known)
+    except InputError as error:
+        raise InputError(secrets.hide(str(error))) from None
     card = agent.card
-    hashed = options_hash(options, path.resolve().parent, read_files=not card.weights)
     agent.card = replace(
         card,
         label=header.label or card.label,
@@ -70,6 +80,27 @@ def load_agent(spec: str, slot: int = 0) -> Agent:
         # Only a hash of the options is kept: one of them may be a password.
         details={**card.details, "agent": header.agent, "options": hashed},
     )
+    return agent
+
+
+def make_agent(name: str, maker: Callable[..., object], options: dict[str, Any], known: Provenance) -> Agent:
+    """Call `maker` with the options. Whatever is wrong with that or with the agent's card is an `InputError`."""
+    module = getattr(maker, "__module__", "")
+    source = None if is_shipped(module) else getattr(sys.modules.get(module), "__file__", None)
+    folders = list(dict.fromkeys([*known.folders, Path.cwd(), *([Path(source).parent] if source else [])]))
+    named = named_places(options if is_shipped(module) else default_options(maker) | options, folders)
+    try:
+        agent = maker(**options)
+    except InputError as error:
+        raise InputError(known.secrets.hide_in_error(str(error))) from None
+    except (Exception, SystemExit) as error:
+        raise InputError(f"Agent {name!r} could not be made: {known.secrets.hide_in_error(_why(error))}") from None
+    if not isinstance(agent, Agent):
+        raise InputError(f"Agent {name!r} must be a subclass of flyproof.agents.Agent.")
+    if fault := card_fault(agent.card):
+        raise InputError(f"Agent {name!r} has a bad card: {fault}.")
+    modules = tuple(dict.fromkeys([module, type(agent).__module__]))
+    replace(known, modules=modules, named=known.named + named, folders=tuple(folders)).attach(agent)
     return agent
 
 
@@ -97,39 +128,23 @@ def _find(name: str, folder: Path) -> Callable[..., object]:
         raise unknown_name("agent", name, named)
     try:
         module = _import(source, folder)
-    except Exception as error:
-        raise InputError(f"Agent {name!r} could not be imported: {type(error).__name__}: {error}") from error
+    except (Exception, SystemExit) as error:
+        raise InputError(f"Agent {name!r} could not be imported: {_why(error)}") from error
     if not callable(getattr(module, attribute, None)):
         raise unknown_name(f"class in {source}", attribute, (each for each in vars(module) if each[0].isupper()))
     return getattr(module, attribute)
 
 
-def _make(spec: str, maker: Callable[..., object], options: dict[str, Any]) -> Agent:
-    try:
-        agent = maker(**options)
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(f"Agent {spec!r} could not be made: {type(error).__name__}: {error}") from error
-    if not isinstance(agent, Agent):
-        raise InputError(f"Agent {spec!r} must be a subclass of flyproof.agents.Agent.")
-    if fault := card_fault(agent.card):
-        raise InputError(f"Agent {spec!r} has a bad card: {fault}.")
-    return agent
+def _why(error: BaseException) -> str:
+    if isinstance(error, SystemExit):
+        return f"it exited with {error.code!r}. Put that right; a plugin's options come from an agent file, not argv."
+    return f"{type(error).__name__}: {error}"
 
 
 def _import(source: str, folder: Path) -> ModuleType:
-    """A module of the user's, looked for in `folder` too, or a file from there, with its own folder on the path."""
-    if not source.endswith(".py"):
-        if not source.startswith("flyproof.") and str(folder.resolve()) not in sys.path:
-            sys.path.insert(0, str(folder.resolve()))
-        return importlib.import_module(source)
-    path = (folder / source).resolve()
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
-    # A name of its own, so that a file called random.py neither shadows nor is shadowed by another module.
-    spec = importlib.util.spec_from_file_location(PLUGIN_PREFIX + path.stem, path)
-    assert spec is not None and spec.loader is not None
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    """A module of the user's, looked for in `folder` too, or a file from there."""
+    if source.endswith(".py"):
+        return import_file((folder / source).resolve())
+    if not source.startswith("flyproof.") and str(folder.resolve()) not in sys.path:
+        sys.path.insert(0, str(folder.resolve()))
+    return importlib.import_module(source)

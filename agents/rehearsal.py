@@ -9,6 +9,7 @@ import numpy as np
 
 from flyproof.agents.agent import Agent, AgentCard
 from flyproof.agents.plans import Stop
+from flyproof.agents.seeding import policy_seed
 from flyproof.agents.trajectory import turned
 from flyproof.envs.backend import Backend
 from flyproof.envs.observation import Observation
@@ -43,14 +44,15 @@ def expert_moments(episode: Episode, backend: Backend, card: AgentCard, seconds:
 
 def rehearse(
     agent: Agent,
+    card: AgentCard,
     episode: Episode,
     moments: Sequence[Moment],
     call: Callable[[Callable[[], Any]], Any] = lambda function: function(),
 ) -> list[Any]:
     """The agent's answer to each moment of one episode, up to its first `Stop`. `call` makes each call."""
     answers: list[Any] = []
-    call(partial(agent.reset, episode.seed))
-    if agent.card.sees_truth:
+    call(partial(agent.reset, policy_seed(episode)))
+    if card.sees_truth:
         call(partial(agent.reveal, episode, lambda: moments[len(answers)].pose))
     for moment in moments:
         answers.append(copy.deepcopy(call(partial(agent.act, copy.deepcopy(moment.observation)))))

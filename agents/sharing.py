@@ -6,6 +6,10 @@ from contextlib import AbstractContextManager
 from flyproof.agents.agent import Agent
 
 
+class DeadlineError(Exception):
+    """A `SharedAgent` gave up on a call."""
+
+
 class SharedAgent(Agent):
     """The wait to enter either context is Flyproof's own queueing: no deadline or latency includes it."""
 

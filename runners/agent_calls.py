@@ -11,12 +11,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from flyproof.agents.agent import Agent, AgentUnavailableError
-from flyproof.agents.sharing import SharedAgent
+from flyproof.agents.provenance import provenance_of
+from flyproof.agents.sharing import DeadlineError, SharedAgent
+from flyproof.agents.validation import WiringError
 
 T = TypeVar("T")
 
 DEADLINE = 60.0  # wall-clock seconds for one call of the agent
 OWN_WORDS = 2.0  # s more for an agent that keeps the deadline itself, and can say better than we what was slow
+
+
+def warm_up_deadline(deadline: float) -> float:
+    """Wall-clock seconds for each of a policy's first calls, in which it may load or compile its model."""
+    return max(10 * deadline, 60.0)
 
 
 class AgentFailedError(Exception):
@@ -28,6 +35,9 @@ class AgentCaller:
 
     def __init__(self, agent: Agent, deadline: float, on_call: Callable[[bool], None] | None = None) -> None:
         self.abandoned = False
+        self.late = False  # a call missed its deadline
+        self.miswired = False  # a server's reply had the wrong shape
+        self.secrets = provenance_of(agent).secrets
         self.took = 0.0  # wall-clock s inside the latest call, without any wait for a turn
         self._shared = agent if isinstance(agent, SharedAgent) else None
         self._deadline = deadline
@@ -53,13 +63,17 @@ class AgentCaller:
             wait([future], self._deadline + (OWN_WORDS if self._shared else 0.0))
             self._on_call(False)
         if not future.done():
-            self.abandoned = True
+            self.abandoned = self.late = True
             raise AgentFailedError(f"no answer within its deadline of {self._deadline:g} s")
         error = future.exception()
         if isinstance(error, AgentUnavailableError):
-            raise error
+            raise AgentUnavailableError(self.secrets.hide_in_error(str(error))) from None
         if error is not None:
-            raise AgentFailedError(f"{type(error).__name__}: {error}{_where(error)}") from error
+            self.late, self.miswired = isinstance(error, DeadlineError), isinstance(error, WiringError)
+            said = self.secrets.hide_in_error(str(error))
+            if self._shared:  # the line would be our client's, and its words already say what the server did
+                raise AgentFailedError(said or type(error).__name__) from None
+            raise AgentFailedError(f"{type(error).__name__}: {said}{_where(error)}") from None
         return future.result()
 
     def _serve(self) -> None:

@@ -3,7 +3,7 @@
 import copy
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
 
@@ -11,19 +11,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flyproof.agents.agent import Agent, AgentCard
+from flyproof.agents.cards import read_card
 from flyproof.agents.executors import make_executor
 from flyproof.agents.executors.base import TIME_SLACK, Executor, Request
 from flyproof.agents.notes import plain_notes
 from flyproof.agents.plans import Stop
+from flyproof.agents.secrets import Secrets
+from flyproof.agents.seeding import policy_seed
 from flyproof.agents.trajectory import anchor, turned
-from flyproof.agents.validation import plan_fault
+from flyproof.agents.validation import plan_fault, wiring_fault
 from flyproof.envs.backend import Backend
 from flyproof.envs.observation import Observation
 from flyproof.envs.sortie import Sortie
 from flyproof.runners.agent_calls import DEADLINE, AgentCaller, AgentFailedError
+from flyproof.runners.answers import FAILURE, WIDTH, outline
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.flight import Ending, Flight
 from flyproof.scenarios.reference import PERIOD, Pose
+from flyproof.scenarios.scene import Floats
 
 Latency = float | Literal["measured"]
 Ablation = Literal["vision", "language"]
@@ -40,6 +45,9 @@ class Flown:
     execution: dict[str, float]  # counts of requests by fate, update latency and the share of time spent waiting
     views: list[tuple[float, NDArray[np.uint8]]]  # timed pictures from a simulator whose camera is its own
     abandoned: bool  # the agent is still inside a call that missed its deadline: do not use it again
+    late: bool = False  # it ended at a call that missed its deadline
+    miswired: bool = False  # it ended at an answer of the wrong type or shape, and must not be scored
+    answers: Floats = field(default_factory=lambda: np.zeros((0, WIDTH)))  # an `outline` for each call
 
 
 def fly(
@@ -47,6 +55,7 @@ def fly(
     agent: Agent,
     backend: Backend,
     *,
+    card: AgentCard | None = None,
     executor: str | None = None,
     latency: Latency | None = None,
     ablate: Ablation | None = None,
@@ -54,17 +63,20 @@ def fly(
     on_call: Callable[[bool], None] | None = None,
     replay: Sequence[float] = (),
     on_answer: Callable[[Observation, object], None] | None = None,
+    calls: int | None = None,
 ) -> Flown:
     """Fly an episode to its end. The executor and latency default to what the agent's card declares.
 
     An agent that raises, hangs or returns a bad plan ends the flight with that cause. `AgentUnavailableError` and
     `BackendError` are not the policy's doing, and pass through. `on_call` hears True before and False after each call.
     With measured latency, the first calls are charged the times in `replay`, as an earlier flight's plans give them.
-    `on_answer` hears each observation with what the agent made of it, valid or not.
+    `on_answer` hears each observation with what the agent made of it, valid or not. `calls` cuts the flight short after
+    so many. Whoever flies an agent more than once gives the `card` that it had when it was made.
     """
-    latency = agent.card.latency if latency is None else latency
-    expected = agent.card.latency if latency == "measured" else latency
-    pilot = make_executor(executor or agent.card.executor, expected, episode.vehicle)
+    card = card or read_card(agent)
+    latency = card.latency if latency is None else latency
+    expected = card.latency if latency == "measured" else latency
+    pilot = make_executor(executor or card.executor, expected, episode.vehicle)
     caller = AgentCaller(agent, deadline, on_call)
     replayed = iter(replay)
 
@@ -77,19 +89,29 @@ def fly(
 
     with caller.episode():  # first, since another simulator's clock may run while we wait for a server
         sortie = Sortie(episode, backend)
-        loop = _Loop(sortie, agent.card, ask, pilot, ablate)
+        loop = _Loop(sortie, card, ask, pilot, ablate, caller.secrets)
         try:
-            caller.call(partial(agent.reset, episode.seed))
-            if agent.card.sees_truth:
+            caller.call(partial(agent.reset, policy_seed(episode)))
+            if card.sees_truth:
                 caller.call(partial(agent.reveal, episode, sortie.pose))
             while sortie.ending is None:
                 loop.tick()
+                if len(loop.answers) == calls:
+                    sortie.end(Ending.TIME_LIMIT)
         except AgentFailedError as error:
             sortie.end(Ending.AGENT_ERROR, str(error))
+            loop.answers += [] if caller.late else [FAILURE]
     flight = sortie.flight()
     plans = [_plan_row(request, pose, loop.latencies.get(request)) for request, pose in loop.requests]
     return Flown(
-        flight, plans, _execution([request for request, _ in loop.requests], flight), sortie.views, caller.abandoned
+        flight,
+        plans,
+        _execution([request for request, _ in loop.requests], flight),
+        sortie.views,
+        caller.abandoned,
+        late=caller.late,
+        miswired=caller.miswired or loop.miswired,
+        answers=np.reshape(loop.answers, (-1, WIDTH)),
     )
 
 
@@ -101,7 +123,11 @@ class _Loop:
         ask: Callable[[Observation], tuple[Any, float]],
         executor: Executor,
         ablate: Ablation | None,
+        secrets: Secrets,
     ) -> None:
+        self.answers: list[Floats] = []
+        self.miswired = False
+        self._secrets = secrets
         self.requests: list[tuple[Request, Pose]] = []  # each with the true pose at its capture
         self.latencies: dict[Request, float] = {}  # as charged
         self._sortie, self._card, self._ask_agent, self._executor, self._ablate = sortie, card, ask, executor, ablate
@@ -133,10 +159,14 @@ class _Loop:
         plan, latency = self._ask_agent(request.observation)
         self.latencies[request] = latency
         if fault := plan_fault(plan, card, request.observation.odometry):
+            fault, self.miswired = self._secrets.hide_in_error(fault), wiring_fault(plan) is not None
+            self.answers.append(FAILURE)
             request.status = f"rejected: {fault}"
             self._sortie.end(Ending.INVALID_PLAN, fault)
             return
-        request.plan = copy.deepcopy(replace(plan, notes=plain_notes(plan.notes)))  # it may reuse its output buffer
+        notes = self._secrets.hide_within(plain_notes(plan.notes))
+        request.plan = copy.deepcopy(replace(plan, notes=notes))  # it may reuse its output buffer
+        self.answers.append(outline(plan, request.observation.odometry))
         self._answer = (request, request.capture + latency)
 
     def _deliver(self) -> None:

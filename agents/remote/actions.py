@@ -9,6 +9,7 @@ import numpy as np
 
 from flyproof.agents.plans import Steps, Stop, Velocities
 from flyproof.agents.remote.wiring import RADIANS, ActionWiring
+from flyproof.agents.tensors import PADDED_WIDTH, as_array, is_padded
 from flyproof.agents.trajectory import turned
 from flyproof.envs.observation import Odometry
 from flyproof.scenarios.scene import Floats
@@ -16,6 +17,10 @@ from flyproof.scenarios.scene import Floats
 
 class ShapeError(ValueError):
     """The reply is not laid out as the wiring says. The message goes on from "the server returned"."""
+
+
+class ColumnsError(ShapeError):
+    """It holds actions, but not of the wiring's columns."""
 
 
 def read_reply(reply: Any, wiring: ActionWiring, odometry: Odometry) -> tuple[Velocities | Steps | Stop, bool]:
@@ -91,14 +96,20 @@ def _table(reply: Any, wiring: ActionWiring) -> Floats:
             has = f"the keys {reprlib.repr(list(reply))}" if isinstance(reply, Mapping) else reprlib.repr(reply)
             raise ShapeError(f"no {key!r}, but {has}; see action.key")
         arrays.append(_numbers(value, key))
-    tables = [np.atleast_2d(array[0] if array.ndim == 3 and len(array) == 1 else array) for array in arrays]
-    aligned = all(table.ndim == 2 and 0 < len(table) == len(tables[0]) for table in tables)
-    if not aligned or sum(table.shape[1] for table in tables) != len(wiring.columns):
-        raise ShapeError(
+    tables, named = [np.atleast_2d(as_array(array, 2)) for array in arrays], len(wiring.columns)
+    if all(table.ndim == 2 and 0 < len(table) == len(tables[0]) for table in tables):
+        table = np.hstack(tables)
+        # Columns that were named are taken on trust. The default ones are taken only if the rest hold nothing.
+        trusted = "columns" in wiring.model_fields_set and table.shape[1] >= PADDED_WIDTH
+        table = table[:, :named] if trusted or is_padded(table[: wiring.chunk], named) else table
+    else:
+        table = np.zeros((0, 0))
+    if table.shape[1] != named:
+        raise (ColumnsError if all(array.size for array in arrays) else ShapeError)(
             f"actions of the wrong shape: {' and '.join(str(array.shape) for array in arrays)}, not "
-            f"(N, {len(wiring.columns)}) for the columns {', '.join(wiring.columns)}; see action.columns"
+            f"(N, {named}) for the columns {', '.join(wiring.columns)}; name its columns in an agent file's "
+            "action.columns"
         )
-    table = np.hstack(tables)
     if not np.isfinite(table[: wiring.chunk, np.array(wiring.columns) != "skip"]).all():
         raise ShapeError("actions that hold NaN or infinity")
     return table

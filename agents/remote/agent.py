@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from flyproof.agents.agent import AgentCard, AgentUnavailableError
 from flyproof.agents.cards import card_fault
+from flyproof.agents.files import options_hash
 from flyproof.agents.plans import Plan, Steps, Stop
+from flyproof.agents.provenance import Provenance
 from flyproof.agents.remote import native
-from flyproof.agents.remote.actions import ShapeError, read_reply, steps_through
+from flyproof.agents.remote.actions import ColumnsError, ShapeError, read_reply, steps_through
 from flyproof.agents.remote.groot import GrootLink
 from flyproof.agents.remote.inputs import inputs_of
 from flyproof.agents.remote.link import Link, ReportedError, TokenError
@@ -25,8 +28,10 @@ from flyproof.agents.remote.queues import one_of
 from flyproof.agents.remote.settings import Address, ServerSettings, read_token
 from flyproof.agents.remote.web import OpenVlaLink, UavFlowLink
 from flyproof.agents.remote.wiring import Wiring
-from flyproof.agents.sharing import SharedAgent
+from flyproof.agents.secrets import Secrets
+from flyproof.agents.sharing import DeadlineError, SharedAgent
 from flyproof.agents.trajectory import Trajectory, anchor
+from flyproof.agents.validation import WiringError
 from flyproof.envs.observation import Observation
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.errors import InputError
@@ -52,6 +57,10 @@ class PolicyServerError(Exception):
     """The server was reached, and its policy failed: by an error, by slowness, or by a reply that is no plan."""
 
 
+class ServerTimeoutError(PolicyServerError, DeadlineError):
+    """By slowness."""
+
+
 class RemoteAgent(SharedAgent):
     """Each episode has a connection of its own, so that nothing is left over from the one before."""
 
@@ -59,8 +68,12 @@ class RemoteAgent(SharedAgent):
         self.address = settings.addresses[slot % len(settings.addresses)]
         self.exchange: tuple[Any, Any] = (None, None)  # the latest request and reply, as on the wire
         self._settings, self._token = settings, read_token(settings.token_env)
+        # Servers repeat requests in their errors, and those are written into the run.
+        self._secrets = Secrets({**settings.observation.constants, "token": self._token})
+        Provenance(self._secrets).attach(self)
         self._link: Link | None = None
         self._seated = False
+        self._waited = False  # for the server to start, at the latest connection
         with one_of(settings.episodes_at_once, "episode", self.address), self.turn():
             link, metadata = self._connect(max(settings.wait, LEAST_GREETING))
             with closing(link):
@@ -123,10 +136,6 @@ class RemoteAgent(SharedAgent):
             self._last_plan = observation.time, anchor(plan, observation.odometry)
         return plan
 
-    def without_token(self, text: str) -> str:
-        """Servers repeat requests in their errors, and those are written into the run."""
-        return text.replace(self._token, "[token]") if self._token else text
-
     def _ask(self, link: Link, request: dict[str, Any]) -> Any:
         self.exchange = request, None
         self.exchange = request, link.ask(request)
@@ -148,13 +157,18 @@ class RemoteAgent(SharedAgent):
         else:
             self.wiring = Wiring.layered(link.usual_wiring(), announced.get("wiring", {}), given)
             card = _wired_card(self.wiring, self.address.protocol, str(announced.get("weights", "")))
-        details = {"protocol": self.address.protocol, "server": self._metadata}
+        details: dict[str, Any] = {"protocol": self.address.protocol, "server": self._metadata}
+        if self.wiring is not None:
+            wiring = details["wiring"] = self.wiring.model_dump(mode="json")
+            if constants := self.wiring.observation.constants:  # only their names and a hash: one may be a password
+                wiring["observation"]["constants"] = sorted(constants)
+                details["options"] = options_hash(constants, Path())
         self.card = replace(
             card,
             weights=card.weights or settings.label,
             label=settings.label or card.label,
             training=settings.training or card.training,
-            details=details | ({"wiring": self.wiring.model_dump(mode="json")} if self.wiring else {}),
+            details=details,
         )
 
     def _served_card(self, announced: Any) -> AgentCard:
@@ -167,7 +181,7 @@ class RemoteAgent(SharedAgent):
         return card
 
     def _recorded(self, metadata: dict[str, Any]) -> Any:
-        text = self.without_token(json.dumps(_plain(metadata), sort_keys=True))
+        text = json.dumps(self._secrets.hide_within(_plain(metadata)), sort_keys=True)
         return json.loads(text) if len(text) <= MAX_METADATA else {"sha256": hashlib.sha256(text.encode()).hexdigest()}
 
     def _reconnect(self, timeout: float) -> None:
@@ -178,11 +192,14 @@ class RemoteAgent(SharedAgent):
         if self._recorded(metadata) != self._metadata:
             self.close()
             raise AgentUnavailableError(f"{self.address} now has other metadata: it may hold another checkpoint")
+        if self._waited:  # a run answers this by warming it up, and checking that it is the same policy
+            self.close()
+            raise AgentUnavailableError(f"{self.address} was restarted")
 
     def _connect(self, timeout: float) -> tuple[Link, dict[str, Any]]:
         address, wait, began = self.address, self._settings.wait, time.monotonic()
         until = began if began - _given_up.get(address, -np.inf) < wait else began + wait
-        told = False
+        self._waited = False
         while True:
             link = LINKS[address.protocol](address, self._settings, self._token, timeout)
             try:
@@ -193,9 +210,9 @@ class RemoteAgent(SharedAgent):
                     raise
                 if isinstance(error, TokenError) or not isinstance(error, OSError) or time.monotonic() >= until:
                     _given_up[address] = time.monotonic()
-                    raise AgentUnavailableError(self.without_token(self._why_not(error, timeout))) from None
-                if not told:
-                    told = True
+                    raise AgentUnavailableError(self._secrets.hide(self._why_not(error, timeout))) from None
+                if not self._waited:
+                    self._waited = True
                     _log.warning("Waiting up to %g s for a policy server at %s.", wait, address)
                 time.sleep(RETRY)
             else:
@@ -224,7 +241,7 @@ class RemoteAgent(SharedAgent):
         try:
             yield link
         except TimeoutError:
-            raise PolicyServerError(
+            raise ServerTimeoutError(
                 f"{address} is too slow: no answer within the deadline of {link.timeout:g} s"
             ) from None
         except TokenError as error:
@@ -233,6 +250,8 @@ class RemoteAgent(SharedAgent):
             raise AgentUnavailableError(f"lost {address} in mid-episode: {self._complaint(error)}") from None
         except ReportedError as error:
             raise PolicyServerError(f"{address} reported an error: {self._complaint(error)}") from None
+        except ColumnsError as error:
+            raise WiringError(f"{address} returned {self._complaint(error)}") from None
         except ShapeError as error:
             raise PolicyServerError(f"{address} returned {self._complaint(error)}") from None
         except ValueError as error:
@@ -240,7 +259,7 @@ class RemoteAgent(SharedAgent):
 
     def _complaint(self, error: Exception) -> str:
         """Of a traceback, what follows its last frame."""
-        lines = self.without_token(str(error)).strip().splitlines()
+        lines = self._secrets.hide_in_error(str(error)).strip().splitlines()
         frames = [index for index, line in enumerate(lines) if line.startswith('  File "')]
         said = [line for line in lines[frames[-1] :] if not line.startswith(" ")] if frames else lines
         return " ".join(" ".join(said or lines).split())[:MAX_COMPLAINT]

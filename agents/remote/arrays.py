@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from flyproof.scenarios.errors import import_extra
 
 MAX_MESSAGE = 128 * 2**20  # bytes; enough for the largest image with its depth
+_BFLOAT16 = ("bfloat16", "<V2", "|V2")  # numpy has no such type, and writes JAX's as two bytes of no kind
 
 Encoder = Callable[[NDArray[Any]], dict[Any, Any]]
 
@@ -63,9 +64,12 @@ def decode(found: dict[Any, Any]) -> Any:
         if b"__npgeneric__" in found:
             return found[b"data"]
         if b"nd" in found:
-            return _array(found[b"data"], "O" if found.get(b"kind") else found[b"type"], found.get(b"shape", ()))
+            # msgpack-numpy describes bfloat16 as a record of one nameless field.
+            other = "bfloat16" if found[b"type"] in ([["", "<V2"]], [["", "|V2"]]) else "O"
+            return _array(found[b"data"], other if found.get(b"kind") else found[b"type"], found.get(b"shape", ()))
         if "__ndarray_class__" in found:
-            return np.lib.format.read_array(io.BytesIO(found["as_npy"]), allow_pickle=False)
+            array = np.lib.format.read_array(io.BytesIO(found["as_npy"]), allow_pickle=False)
+            return _array(array.tobytes(), "bfloat16", list(array.shape)) if array.dtype.str in _BFLOAT16 else array
         if "__numpy__" in found:
             return _array(base64.b64decode(found["__numpy__"]), found["dtype"], found["shape"])
     except (KeyError, TypeError, MemoryError) as error:
@@ -74,6 +78,8 @@ def decode(found: dict[Any, Any]) -> Any:
 
 
 def _array(data: bytes, dtype: str, shape: list[int]) -> NDArray[Any]:
+    if dtype in _BFLOAT16:  # the upper half of a float32
+        return (np.frombuffer(data, "<u2").astype(np.uint32) << 16).view(np.float32).reshape(shape)
     if np.dtype(dtype).kind not in "biufSU":
         raise ValueError("an array holds pickled objects or records, which are never loaded")
     return np.frombuffer(data, dtype).reshape(shape).copy()

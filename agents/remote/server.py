@@ -4,20 +4,26 @@ import hmac
 import http
 import logging
 import math
+import os
 import queue
 import socket
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from flyproof.agents.agent import Agent, AgentCard, AgentUnavailableError
+from flyproof.agents.cards import FREE_TEXT, read_card
 from flyproof.agents.plans import Plan, Stop
+from flyproof.agents.provenance import declared_digests, provenance_of, watch_files
 from flyproof.agents.remote import native
 from flyproof.agents.remote.arrays import MAX_MESSAGE, pack, unpack
+from flyproof.agents.secrets import Secrets
 from flyproof.agents.trajectory import TILT, YAW, anchor, turned
 from flyproof.agents.validation import plan_fault
 from flyproof.envs.mount import camera_pose, level, rotation_matrix
@@ -41,8 +47,11 @@ class Copies:
         self._make, self._most = make, most
         self._unmade = threading.Semaphore(most - 1)
         self._idle: queue.SimpleQueue[Agent] = queue.SimpleQueue()
-        first = make()
-        self.card = first.card
+        self._home = Path.cwd()
+        with watch_files() as opened:
+            first = make()
+        self.card, self.secrets = read_card(first), provenance_of(first).secrets
+        self.files = declared_digests(provenance_of(first), opened)
         self._idle.put(first)
 
     @contextmanager
@@ -60,8 +69,10 @@ class Copies:
 
     def _another(self) -> Agent:
         try:
-            agent = self._make()
-            if agent.card != self.card:
+            with watch_files() as opened:
+                os.chdir(self._home)  # an earlier copy may have left it, as this one will
+                agent = self._make()
+            if agent.card != self.card or declared_digests(provenance_of(agent), opened) != self.files:
                 raise ValueError("its files have changed since the server started")
         except Exception as error:
             self._unmade.release()
@@ -74,7 +85,8 @@ def make_server(copies: Copies, listener: socket.socket, token: str | None = Non
     serve = import_extra("websockets.sync.server", "remote").serve
     from websockets.exceptions import ConnectionClosed
 
-    greeting = pack(_metadata(copies.card))
+    greeting = pack(_metadata(copies))
+    hidden = copies.secrets.hide_in_error  # the client writes what it is told into a run
 
     def screen(connection: Any, request: Any) -> Any:
         if request.path == "/healthz":
@@ -89,16 +101,16 @@ def make_server(copies: Copies, listener: socket.socket, token: str | None = Non
             try:
                 with copies.borrow() as agent:
                     connection.send(greeting)
-                    conversation = _Conversation(agent)
+                    conversation = _Conversation(agent, copies.card, copies.secrets)
                     for message in connection:
                         connection.send(pack(conversation.answer(unpack(message))))
             except ConnectionClosed:
                 raise
             except AgentUnavailableError as error:
-                connection.close(TRY_AGAIN, ascii(str(error))[1:-1][:120])
+                connection.close(TRY_AGAIN, ascii(hidden(str(error)))[1:-1][:120])
             except (Exception, SystemExit) as error:
-                _log.exception("A request failed.")
-                connection.send(f"{type(error).__name__}: {error}")
+                _log.error("A request failed.\n%s", copies.secrets.hide(traceback.format_exc()))
+                connection.send(hidden(f"{type(error).__name__}: {error}"))
                 connection.close(INTERNAL_ERROR)
 
     return serve(
@@ -112,7 +124,8 @@ def make_server(copies: Copies, listener: socket.socket, token: str | None = Non
     )
 
 
-def _metadata(card: AgentCard) -> dict[str, Any]:
+def _metadata(copies: Copies) -> dict[str, Any]:
+    card = copies.card
     width, height = card.image_size or (1, 1)
     observation = {"image": [IMAGE] if card.image_size else [], "image_size": [width, height], "seed": "seed"}
     observation |= {
@@ -122,14 +135,16 @@ def _metadata(card: AgentCard) -> dict[str, Any]:
     wiring = {"rate": card.rate, "latency": card.latency, "executor": card.executor, "observation": observation}
     wiring["trained_for"] = card.trained_for
     wiring["action"] = {"key": ["actions", "tilts"], "columns": ["x", "y", "z", "yaw", "tilt"]}
-    return {native.KEY: {"format": native.FORMAT, "card": asdict(card), "weights": card.weights, "wiring": wiring}}
+    said = copies.secrets.hide_within({name: getattr(card, name) for name in FREE_TEXT})
+    identity = {"card": asdict(card) | said, "weights": said["weights"], "files": copies.files}
+    return {native.KEY: {"format": native.FORMAT, **identity, "wiring": wiring}}
 
 
 class _Conversation:
     """One connection's requests."""
 
-    def __init__(self, agent: Agent) -> None:
-        self._agent = agent
+    def __init__(self, agent: Agent, card: AgentCard, secrets: Secrets) -> None:
+        self._agent, self._card, self._secrets = agent, card, secrets
         self._last: Observation | None = None
 
     def answer(self, request: Any) -> dict[str, Any]:
@@ -142,10 +157,11 @@ class _Conversation:
         if call.get("pose"):
             self._pose = Pose(*call["pose"])
         if call["call"] == "act":
-            return native.plan_message(self._agent.act(native.read_observation(call["observation"])))
+            message = native.plan_message(self._agent.act(native.read_observation(call["observation"])))
+            return message | {"notes": self._secrets.hide_within(message["notes"])}
         if call["call"] == "reset":
             self._agent.reset(call["seed"])
-        else:
+        elif self._card.sees_truth:
             try:
                 episode = native.read_episode(call["episode"])
             except LookupError as error:  # no fault of the policy's
@@ -155,7 +171,7 @@ class _Conversation:
 
     def _infer(self, request: dict[str, Any]) -> dict[str, Any]:
         """Any openpi client. An episode begins with the connection, or with a request that says `reset`."""
-        card = self._agent.card
+        card = self._card
         if card.sees_truth:
             raise ValueError("this agent needs the simulator's truth, which only Flyproof's own client can give")
         if self._last is None or request.get("reset"):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
-from flyproof.runners.batch.jobs import Fault, Files, Fly, Froze, Job, Reply, Worker
+from flyproof.runners.batch.jobs import Fault, Files, Fly, Froze, Job, Replay, Reply, Worker
 
 ATTEMPTS = 3
 PAUSE = 0.5  # s after a lost connection or simulator, times the number of the attempt
@@ -27,7 +27,7 @@ class Crew:
         self.size = size
         self._start_worker = start_worker
         self._waiting: queue.SimpleQueue[_Attempt | None] = queue.SimpleQueue()
-        self._done: queue.SimpleQueue[tuple[Job, Reply] | Exception] = queue.SimpleQueue()
+        self._done: queue.SimpleQueue[tuple[Job, Reply] | BaseException] = queue.SimpleQueue()
         self._workers: dict[int, Worker] = {}
         self._closed = threading.Event()
         self._hiring = threading.Lock()
@@ -66,7 +66,7 @@ class Crew:
                 done = self._done.get(timeout=1.0)  # an endless wait is deaf to Ctrl-C on Windows
             except queue.Empty:
                 continue
-            if isinstance(done, Exception):
+            if isinstance(done, BaseException):
                 raise done
             under_way -= 1
             yield done
@@ -79,7 +79,7 @@ class Crew:
                     self._feed(worker)
                 finally:
                     worker.stop()
-        except Exception as error:
+        except BaseException as error:  # or `work` would wait for ever
             self._done.put(error)
 
     def _hire(self, slot: int) -> Worker | None:
@@ -99,7 +99,11 @@ class Crew:
                 self._waiting.put(replace(attempt, job=replace(job, froze_at=reply.call)))
                 return
             # Only a flight is worth waiting for: a simulator that is absent from the start is reported at once.
-            if isinstance(reply, Fault) and attempt.number < ATTEMPTS and (reply.spent or isinstance(job, Fly)):
+            if (
+                isinstance(reply, Fault)
+                and attempt.number < ATTEMPTS
+                and (reply.spent or isinstance(job, Fly | Replay))
+            ):
                 if not reply.spent:
                     self._closed.wait(PAUSE * attempt.number)
                 self._waiting.put(_Attempt(job, attempt.number + 1, attempt.first_reason or reply.reason))

@@ -8,7 +8,9 @@ from flyproof.scenarios.vehicle import Vehicle
 
 if TYPE_CHECKING:
     from flyproof.envs.backends import BackendChoice
+    from flyproof.runners.batch.warm_up import FirstAnswers
     from flyproof.scenarios.scenario import Scenario
+    from flyproof.scenarios.scene import Floats
 
 UNREACHABLE = "policy unreachable"  # the cause of a `Fault`
 
@@ -22,22 +24,25 @@ class Briefing:
     vehicle: Vehicle
     backend: "BackendChoice"
     deadline: float  # wall-clock seconds for one call of the agent
+    warm_up: tuple[EpisodeKey, ...]  # tried in turn, until the agent gives a valid plan in one
 
 
 @dataclass(frozen=True)
 class Describe:
-    """Load the agent and the simulator, and answer with `Described`."""
+    """Load the agent and the simulator, warm the agent up, and answer with `Described`."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Described:
     """What a worker has loaded. Every worker of a run must have the same."""
 
     agent: AgentInfo
-    weights: str  # this and the rest are fingerprints
+    weights: str  # this and the next two are fingerprints
     simulator: str
     checks: str
-    versioned: bool  # the agent's card names its weights
+    named: bool  # its checkpoint has a label or declared weights, or it ships with Flyproof
+    files: dict[str, str]  # hashes of the agent's, by name
+    first_answers: "FirstAnswers | None"
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,24 @@ class Fly:
     expected: Described
     froze_at: int | None = None  # this call of the agent, from 1, froze an earlier worker: fail it without making it
     latencies: tuple[float, ...] = ()  # measured in an earlier flight, to be charged again
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    """Fly an episode for as many calls as there are `answers`, compare, and answer with `Replayed`."""
+
+    key: EpisodeKey
+    expected: Described
+    answers: "Floats"
+    latencies: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """How the agent's answers compare with earlier ones."""
+
+    differs_at: int | None = None  # the first call that does, from 0
+    repeats: bool = True  # it gave that other answer every time
 
 
 @dataclass(frozen=True)
@@ -89,8 +112,8 @@ class Refused:
     reason: str
 
 
-Job = Describe | Fly | Film
-Reply = Described | Files | Fault | Froze | Refused
+Job = Describe | Fly | Replay | Film
+Reply = Described | Replayed | Files | Fault | Froze | Refused
 
 
 class Worker(Protocol):

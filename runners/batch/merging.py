@@ -18,7 +18,10 @@ def merge_shards(folders: Sequence[Path], out: Path) -> Run:
     shards = sorted((_read_shard(folder) for folder in folders), key=lambda run: run.info.shard or (0, 0))
     info = _whole_run(shards)
     with writing(out), claim(out, info) as merged:
-        judged = {result.id for result in merged.results if result.outcome != "error"}
+        judged = {result.id: result for result in merged.results if result.outcome != "error"}
+        for shard in shards:  # a policy behind a server can change with no fingerprint changing
+            if stale := next((each for each in shard.results if judged.get(each.id, each) != each), None):
+                raise InputError(f"{out} holds another flight of {stale.id} than {shard.path}: give another --out.")
         for shard in shards:
             for result in shard.results:
                 if result.id not in judged:

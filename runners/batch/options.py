@@ -15,6 +15,7 @@ from flyproof.runners.records.folder import read_info
 from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.episode import Split
 from flyproof.scenarios.errors import InputError, unknown_name
+from flyproof.scenarios.suite import load_suite
 
 VIDEO_CHOICES = ("sample", "failures", "all", "none")
 MAX_WORKERS = 4096
@@ -59,6 +60,8 @@ def make_arguments(**options: Any) -> RunArguments:
         raise InputError("Give one of --scenario, --suite and --again; `flyproof list` shows the names.")
     if "again" in given:
         given = _flown_again(read_info(Path(given["again"])), given)
+    if "suite" in given:
+        given = load_suite(given["suite"]).model_dump(include={"vehicle", "instruction"}, exclude_none=True) | given
     if "agent" not in given:
         raise InputError("Give --agent; `flyproof list` shows the names.")
     if "pairs" in given and "opposite" in given:

@@ -1,14 +1,13 @@
 """Keeping a run folder: one live run at a time, and never another run's results overwritten or mixed in."""
 
-import itertools
 import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import yaml
-
+from flyproof.runners.batch.failures import failures_suite
+from flyproof.runners.batch.fingerprints import changed_file
 from flyproof.runners.folders import hold_folder, new_folder
 from flyproof.runners.records import Run, RunInfo, read_run, summarise
 from flyproof.runners.records.episode import RESULT
@@ -16,7 +15,6 @@ from flyproof.runners.records.folder import EPISODES, FAILURES, JUNIT, RUN, SUMM
 from flyproof.runners.records.junit import run_junit
 from flyproof.runners.records.storage import UNFINISHED, write_file
 from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.library import is_path
 
 
 class RunWriteError(OSError):
@@ -77,7 +75,22 @@ def difference_between(held: RunInfo, wanted: RunInfo) -> str | None:
         ours = {f"--{name}": value for name, value in held.arguments} | ours
         theirs = {f"--{name}": value for name, value in wanted.arguments} | theirs
     name = next((name for name in ours if ours[name] != theirs[name]), None)
-    return name and f"{name} {_shown(ours[name])}, where this one has {_shown(theirs[name])}"
+    file = changed_file(held.agent.details.get("files", {}), wanted.agent.details.get("files", {}))
+    if file and name in (None, "weights fingerprint"):
+        return f"another version of the agent's {file}"
+    if name is None:
+        return None
+    then, now = _differing(ours[name], theirs[name]) if name == "server metadata" else (ours[name], theirs[name])
+    return f"{name} {_shown(then)}, where this one has {_shown(now)}"
+
+
+def _differing(one: object, other: object) -> tuple[object, object]:
+    """Of two nested maps, just the first key at which they differ."""
+    if not isinstance(one, dict) or not isinstance(other, dict):
+        return one, other
+    key = next(key for key in one | other if one.get(key, ...) != other.get(key, ...))
+    then, now = _differing(one.get(key), other.get(key))
+    return {key: then}, {key: now}
 
 
 def _shown(value: object) -> str:
@@ -102,22 +115,5 @@ def write_results(path: Path) -> Run:
     write_file(path / SUMMARY, run.summary.encode())
     write_file(path / JUNIT, run_junit(run))
     if run.failures:
-        write_file(path / FAILURES, _failures_suite(run))
+        write_file(path / FAILURES, failures_suite(run))
     return run
-
-
-def _failures_suite(run: Run) -> bytes:
-    entries = []
-    for (source, split, opposite, disturbance), group in itertools.groupby(
-        run.failures, lambda result: (result.source, result.split, result.opposite, result.disturbance)
-    ):
-        entry = {
-            "scenario": str(Path(source).resolve()) if is_path(source) else source,
-            "split": split,
-            "seeds": [result.seed for result in group],
-        }
-        entries.append(
-            entry | {name: value for name, value in [("opposite", opposite), ("disturbance", disturbance)] if value}
-        )
-    suite = {"summary": f"The episodes that {run.info.agent.name} failed.", "entries": entries}
-    return yaml.safe_dump(suite, sort_keys=False, default_flow_style=None, allow_unicode=True).encode()

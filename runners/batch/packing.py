@@ -2,12 +2,15 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import cloudpickle
 
 from flyproof.agents.agent import Agent
-from flyproof.agents.registry import load_agent
+from flyproof.agents.provenance import Provenance, provenance_of
+from flyproof.agents.registry import load_agent, make_agent
 from flyproof.scenarios.errors import InputError
 
 AgentSource = str | Agent | type[Agent]
@@ -58,4 +61,12 @@ def _class_of(agent: Agent | type[Agent]) -> type[Agent]:
 
 
 def _instance(agent: Agent | type[Agent], slot: int) -> Agent:
-    return agent() if isinstance(agent, type) else agent
+    name, module = agent_name(agent), _class_of(agent).__module__
+    if isinstance(agent, type):
+        made = make_agent(name, agent, {}, Provenance(folders=(Path.cwd(),)))
+    else:
+        made = make_agent(name, lambda: agent, {}, provenance_of(agent))
+    # A worker gets a class from a script or notebook without its file.
+    has_file = module != "__main__" and module in sys.modules and importable(module)
+    replace(provenance_of(made), modules=(module,) if has_file else ()).attach(made)
+    return made

@@ -1,20 +1,22 @@
 """Doing jobs: the part of a worker that holds the agent and the simulator."""
 
 import itertools
-import sys
+import os
 import tempfile
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import asdict, replace
+from collections.abc import Callable, Sequence
+from contextlib import chdir, suppress
+from dataclasses import replace
 from pathlib import Path
 
-from flyproof.agents.agent import Agent, AgentUnavailableError
-from flyproof.agents.registry import PLUGIN_PREFIX
+from flyproof.agents.agent import Agent, AgentCard, AgentUnavailableError
+from flyproof.agents.cards import read_card
+from flyproof.agents.provenance import provenance_of, watch_files
+from flyproof.agents.secrets import Secrets
 from flyproof.envs.backend import Backend, BackendError
-from flyproof.envs.sortie import SORTIE_VERSION
 from flyproof.runners.agent_calls import AgentFailedError
-from flyproof.runners.batch.fingerprints import digest
+from flyproof.runners.answers import ANSWERS, encode_answers, first_difference
+from flyproof.runners.batch.describing import describe, difference_from
 from flyproof.runners.batch.jobs import (
     UNREACHABLE,
     Briefing,
@@ -26,142 +28,210 @@ from flyproof.runners.batch.jobs import (
     Fly,
     Job,
     Refused,
+    Replay,
+    Replayed,
     Reply,
 )
 from flyproof.runners.batch.judging import record_flight
-from flyproof.runners.batch.packing import importable
 from flyproof.runners.batch.planning import episode_of
-from flyproof.runners.episode_loop import fly
-from flyproof.runners.records import AgentInfo
+from flyproof.runners.batch.warm_up import require_wired, warm_up
+from flyproof.runners.episode_loop import Flown, fly
+from flyproof.runners.records import EpisodeKey
 from flyproof.runners.records.episode import VIDEO
-from flyproof.scenarios.checks import CHECKS_VERSION
+from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.flight import Ending
+from flyproof.scenarios.scene import Floats
+
+REPEATS = 20  # of another answer before it is taken for another policy: one that samples words often repeats by chance
+
+
+class _LateError(Exception):
+    """A replay missed its deadline, and so shows nothing."""
 
 
 class Pilot:
-    """Loads the agent and the simulator when first needed, and afresh after either was lost."""
+    """Loads the agent and the simulator when first needed, and afresh after either was lost.
+
+    `on_call` hears whether a call of the agent begins or ends, and whether its flight is scored. The user's files
+    are named from `home`, wherever the agent changes directory to.
+    """
 
     def __init__(
-        self, briefing: Briefing, slot: int, make_agent: Callable[[int], Agent], on_call: Callable[[bool], None]
+        self,
+        briefing: Briefing,
+        slot: int,
+        make_agent: Callable[[int], Agent],
+        on_call: Callable[[bool, bool], None],
+        home: Path,
     ) -> None:
         self._briefing, self._slot, self._make_agent, self._on_call = briefing, slot, make_agent, on_call
+        self._home = home
         self._agent: Agent | None = None
+        self._card, self._secrets = AgentCard(), Secrets()
         self._backend: Backend | None = None
-        self._described: Described | None = None
+        self._described: Described | None = None  # None until the agent is warm
+        self._admitted = False  # it has been shown to be the agent that the run began with
+        self._spent = False  # an abandoned call of the agent is still running
 
     def do(self, job: Job) -> Reply:
         """Any failure is a reply."""
         try:
             match job:
                 case Describe():
-                    return self._load()[2]
+                    return self._load()
                 case Fly():
-                    return self._fly(job)
+                    return self._admit(job.expected) or self._fly(job)
+                case Replay():
+                    return self._admit(job.expected) or self._replay(job.key, job.answers, job.latencies)
                 case Film():
                     return _film(job)
         except InputError as error:
             return Refused(str(error))
+        except _LateError as error:
+            return Fault("too slow", str(error), self._spent)
         except AgentUnavailableError as error:
-            self._agent = None
+            self._agent = self._described = None
             return Fault(UNREACHABLE, str(error))
         except BackendError as error:
-            self.close()
+            self._close_backend()
             return Fault("simulator lost", str(error))
         except Exception as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
             where = f"{Path(place.filename).name}, line {place.lineno}"
-            self.close()
-            return Fault("internal error", f"{type(error).__name__}: {error} ({where})")
+            self._close_backend()
+            said = self._secrets.hide_in_error(str(error))  # it may come from a value that the agent returned
+            return Fault("internal error", f"{type(error).__name__}: {said} ({where})")
 
     def close(self) -> None:
-        """Release the simulator."""
+        """Release the simulator and the agent."""
+        self._close_backend()
+        self._agent = self._described = None
+
+    def _close_backend(self) -> None:
         backend, self._backend = self._backend, None
         if backend is not None:
             with suppress(BackendError):
                 backend.close()
 
-    def _load(self) -> tuple[Agent, Backend, Described]:
-        if self._agent is None:
-            self._agent, self._described = self._make_agent(self._slot), None
-        if self._backend is None:
-            self._backend = self._briefing.backend.make(self._slot)
+    def _load(self) -> Described:
         if self._described is None:
-            self._described = self._describe(self._agent, self._backend)
-        return self._agent, self._backend, self._described
+            self._agent, self._admitted = None, False  # so that two copies are never in memory
+            os.chdir(self._home)
+            with watch_files() as opened:
+                agent = self._agent = self._make_agent(self._slot)
+                card = self._card = read_card(agent)
+            self._secrets, backend = provenance_of(agent).secrets, self._simulator()
+            with watch_files(opened):
+                first = warm_up(self._fly_first, self._briefing.warm_up, self._briefing.deadline)
+            with chdir(self._home):
+                self._described = describe(self._briefing, agent, card, backend, opened, first)
+        return self._described
 
-    def _describe(self, agent: Agent, backend: Backend) -> Described:
-        given, card = self._briefing.arguments, agent.card
-        options = self._briefing.backend.options.behaviour()
-        return Described(
-            agent=AgentInfo(
-                name=given.agent.partition("?")[0] if "://" in given.agent else given.agent,
-                executor=given.executor or card.executor,
-                latency=card.latency if given.latency is None else given.latency,
-                sees_truth=card.sees_truth,
-                trained_for=card.trained_for,
-                description=card.description,
-                label=card.label,
-                training=card.training,
-                details=dict(card.details),
-            ),
-            weights=f"{card.weights or _undeclared_weights(agent)}/{digest(asdict(replace(card, description='')))}",
-            simulator=f"{backend.name}-v{backend.version}/flight-v{SORTIE_VERSION}"
-            + (f"/{digest(options)}" if options else ""),
-            checks=f"v{CHECKS_VERSION}",
-            versioned=bool(card.weights),
+    def _simulator(self) -> Backend:
+        if self._backend is None:
+            with chdir(self._home):
+                self._backend = self._briefing.backend.make(self._slot)
+        return self._backend
+
+    def _admit(self, expected: Described) -> Fault | Refused | None:
+        """Load what is not loaded, and say why not if it is other than what the run began with."""
+        try:
+            found = self._load()
+        except InputError as error:  # it loaded when the run began
+            return Fault("could not be loaded again", self._secrets.hide_in_error(str(error)), self._spent)
+        if self._admitted:
+            return None
+        difference = difference_from(found, expected)
+        # Nothing else tells two unnamed servers apart, or one from whatever was started in its place.
+        if not difference and not expected.named and expected.first_answers and (own := found.first_answers):
+            key, answers = expected.first_answers
+            if own.key != key or first_difference(own.answers, answers) is not None:
+                replayed = self._replay(key, answers, ())
+                if replayed.differs_at is not None and replayed.repeats:
+                    difference = f"a policy that answers {key.id} otherwise than the one that the run began with"
+        self._admitted = difference is None
+        return Refused(f"A worker loaded {difference}: their results cannot be mixed.") if difference else None
+
+    def _episode(self, key: EpisodeKey) -> Episode:
+        briefing = self._briefing
+        return episode_of(key, briefing.scenarios[key.source], briefing.vehicle, briefing.arguments.instruction)
+
+    def _flight(
+        self,
+        episode: Episode,
+        deadline: float,
+        on_call: Callable[[bool], None],
+        latencies: Sequence[float],
+        calls: int | None = None,
+    ) -> Flown:
+        assert self._agent is not None
+        given = self._briefing.arguments
+        flown = fly(
+            episode,
+            self._agent,
+            self._simulator(),
+            card=self._card,
+            executor=given.executor,
+            latency=given.latency,
+            ablate=given.ablate,
+            deadline=deadline,
+            on_call=on_call,
+            replay=latencies,
+            calls=calls,
         )
+        self._spent |= flown.abandoned
+        return flown
+
+    def _unscored(self, inside: bool) -> None:
+        self._on_call(inside, False)
+
+    def _fly_first(self, key: EpisodeKey, calls: int, deadline: float) -> Flown | None:
+        try:
+            episode = self._episode(key)
+        except InputError:
+            return None
+        # Measured, a cold call would be charged minutes and end the flight before the next.
+        return self._flight(episode, deadline, self._unscored, [0.0] * calls, calls)
+
+    def _replay(self, key: EpisodeKey, earlier: Floats, latencies: Sequence[float]) -> Replayed:
+        episode = self._episode(key)
+
+        def answers(calls: int) -> Floats:
+            charged = [*latencies, *[0.0] * calls]
+            flown = self._flight(episode, self._briefing.deadline, self._unscored, charged, calls)
+            if flown.late:
+                raise _LateError(flown.flight.ending_detail)
+            return flown.answers
+
+        now = answers(len(earlier))
+        if (call := first_difference(now, earlier)) is None:
+            return Replayed()
+        repeats = (first_difference(answers(call + 1), now[: call + 1]) is None for _ in range(REPEATS))
+        return Replayed(call, all(repeats))
 
     def _fly(self, job: Fly) -> Reply:
         try:
-            agent, backend, found = self._load()
-        except InputError as error:  # it loaded when the run began
-            return Fault("could not be loaded again", str(error))
-        if found != job.expected:
-            names = ("weights", *vars(found))  # its hash covers the card, and is shorter to read
-            name = next(name for name in names if getattr(found, name) != getattr(job.expected, name))
-            has, wanted = getattr(found, name), getattr(job.expected, name)
-            return Refused(
-                f"A worker loaded {name} {has}, but the run began with {wanted}: their results cannot be mixed."
-            )
-        key, briefing, given = job.key, self._briefing, self._briefing.arguments
-        try:
-            episode = episode_of(key, briefing.scenarios[key.source], briefing.vehicle, given.instruction)
+            episode = self._episode(job.key)
         except InputError as error:  # the scenario's first episode could be made, so the fault is this seed's alone
             return Fault("no valid layout", str(error))
-        frozen = f"no answer within its deadline of {briefing.deadline:g} s, and it froze its whole process"
+        deadline = self._briefing.deadline
+        frozen = f"no answer within its deadline of {deadline:g} s, and it froze its whole process"
         calls = itertools.count(1)
 
         def on_call(inside: bool) -> None:
             if inside and next(calls) == job.froze_at:
                 raise AgentFailedError(frozen)
-            self._on_call(inside)
+            self._on_call(inside, True)
 
-        flown = fly(
-            episode,
-            agent,
-            backend,
-            executor=given.executor,
-            latency=given.latency,
-            ablate=given.ablate,
-            deadline=briefing.deadline,
-            on_call=on_call,
-            replay=job.latencies,
-        )
+        flown = self._flight(episode, deadline, on_call, job.latencies)
+        require_wired(flown)
         if job.froze_at is not None:  # an agent that does not repeat itself may finish sooner, but it did hang
-            flown = replace(flown, flight=replace(flown.flight, ending=Ending.AGENT_ERROR, ending_detail=frozen))
-        return Files(record_flight(key, episode, flown, agent.card.image_size, given.ablate), spent=flown.abandoned)
-
-
-def _undeclared_weights(agent: Agent) -> str:
-    """With no declared version, the file of a user's class is the best sign that a resumed run has the same agent."""
-    module = type(agent).__module__
-    source = getattr(sys.modules.get(module), "__file__", None)
-    if module.startswith("flyproof.") or source is None or not Path(source).is_file():
-        return "undeclared"
-    if not (module.startswith(PLUGIN_PREFIX) or importable(module)):  # a worker gets such a class without its file
-        return "undeclared"
-    return f"source-{digest(Path(source).read_text(encoding='utf-8', errors='replace'))}"
+            flight = replace(flown.flight, ending=Ending.AGENT_ERROR, ending_detail=frozen)
+            flown = replace(flown, flight=flight, answers=flown.answers[:-1])
+        with chdir(self._home):
+            files = record_flight(job.key, episode, flown, self._card.image_size, self._briefing.arguments.ablate)
+        return Files(files | {ANSWERS: encode_answers(flown.answers)}, spent=self._spent)
 
 
 def _film(job: Film) -> Files:
@@ -179,8 +249,8 @@ def _film(job: Film) -> Files:
 class InlineWorker:
     """Does jobs in the caller's own process, for a debugger or an agent that cannot be copied. It has no watchdog."""
 
-    def __init__(self, briefing: Briefing, make_agent: Callable[[int], Agent]) -> None:
-        self._pilot = Pilot(briefing, 0, make_agent, lambda inside: self._leave_if_stopped())
+    def __init__(self, briefing: Briefing, make_agent: Callable[[int], Agent], home: Path) -> None:
+        self._pilot = Pilot(briefing, 0, make_agent, lambda inside, scored: self._leave_if_stopped(), home)
         self._stopped = self._busy = False
 
     def wait_until_ready(self) -> None:
@@ -193,6 +263,8 @@ class InlineWorker:
             return self._pilot.do(job)
         finally:
             self._busy = False
+            if self._stopped:
+                self._pilot.close()
 
     def stop(self) -> None:
         """A flight under way ends at its next call of the agent, which releases the simulator."""

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,10 +13,8 @@ from flyproof.scenarios.checks import custom
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.scenario import GENERATOR_VERSION, Scenario, load_scenario, make_episode
-from flyproof.scenarios.suite import MAX_EPISODES, Entry, Suite, load_suite
+from flyproof.scenarios.suite import DEFAULT_EPISODES, MAX_EPISODES, Entry, Suite, load_suite
 from flyproof.scenarios.vehicle import Vehicle, load_vehicle
-
-DEFAULT_EPISODES = 20
 
 
 @dataclass(frozen=True)
@@ -53,10 +51,7 @@ def plan_run(arguments: RunArguments) -> Plan:
     vehicle = load_vehicle(arguments.vehicle or "default")
     for key in keys:
         vehicle.check_lift(key.disturbance.get("payload", scenarios[key.source].disturbance.payload))
-    for scenario in scenarios.values():
-        for stage in itertools.chain.from_iterable(scenario.choices):
-            if stage.check:
-                custom.load(stage.check.use)
+    user_checks(scenarios.values())  # one that cannot be loaded is bad input
     for key in {key.source: key for key in reversed(keys)}.values():
         episode_of(key, scenarios[key.source], vehicle, arguments.instruction)  # one that cannot be flown is bad input
     # Where a scenario's file is, and the order of flying, change nothing.
@@ -64,6 +59,21 @@ def plan_run(arguments: RunArguments) -> Plan:
     flown = {key.id: (prints[key.source], key.disturbance) for key in keys}
     fingerprint = f"v{GENERATOR_VERSION}/{digest(flown, vehicle, arguments.instruction)}"
     return Plan(tuple(keys), scenarios, vehicle, limits, fingerprint)
+
+
+def user_checks(scenarios: Iterable[Scenario]) -> list[str]:
+    """Load the user's own checks in those scenarios, and name the modules that define them."""
+    stages = (stage for scenario in scenarios for choices in scenario.choices for stage in choices)
+    return sorted({custom.load(stage.check.use).__module__ for stage in stages if stage.check})
+
+
+def spread(keys: Sequence[EpisodeKey], count: int) -> tuple[EpisodeKey, ...]:
+    """The first episode of each scenario, then others at even steps until there are at least `count`."""
+    firsts: dict[str, EpisodeKey] = {}
+    for key in keys:
+        firsts.setdefault(key.scenario, key)
+    steps = [keys[number * len(keys) // count] for number in range(count)] if keys else []
+    return tuple({key.id: key for key in (*firsts.values(), *steps)}.values())[: max(count, len(firsts))]
 
 
 def episode_of(key: EpisodeKey, scenario: Scenario, vehicle: Vehicle, instruction: str | None) -> Episode:

@@ -13,6 +13,7 @@ import sys
 import threading
 from contextlib import suppress
 
+from flyproof.runners.agent_calls import warm_up_deadline
 from flyproof.runners.batch import worker
 from flyproof.runners.batch.jobs import Briefing, Fault, Froze, Job, Reply
 
@@ -50,6 +51,8 @@ class ProcessWorker:
         self._unsent = pickle.dumps((briefing, agent, slot))
         self._replies: queue.SimpleQueue[Reply | None] = queue.SimpleQueue()
         self._calls = self._returns = 0
+        self._scored_calls = 0  # of this job; a warm-up or a replay comes before them
+        self._group_ended = False
         threading.Thread(target=self._listen, name=f"flyproof-listener-{slot}", daemon=True).start()
 
     def wait_until_ready(self) -> None:
@@ -58,7 +61,7 @@ class ProcessWorker:
     def do(self, job: Job) -> Reply:
         """See `Worker`."""
         assert self._process.stdin is not None
-        self._calls = self._returns = 0
+        self._calls = self._returns = self._scored_calls = 0
         message, self._unsent = self._unsent + pickle.dumps(job), b""
         with suppress(OSError, ValueError):  # it is dead or stopped, which the wait below reports
             self._process.stdin.write(message)
@@ -73,9 +76,12 @@ class ProcessWorker:
             calls, returns = self._calls, self._returns
             quiet = quiet + TICK if (calls, returns) == seen else 0.0
             seen = calls, returns
-            if calls > returns and quiet > self._deadline + GRACE:
+            if calls > returns and self._scored_calls and quiet > self._deadline + GRACE:
                 self._process.kill()
-                return Froze(calls)
+                return Froze(self._scored_calls)
+            if calls > returns and quiet > warm_up_deadline(self._deadline) + GRACE:
+                self._process.kill()
+                return Fault("worker hung", "the agent froze its whole process before it was scored", spent=True)
             if calls == returns and quiet > SILENCE:
                 return Fault("worker hung", f"the worker gave no sign of life for {SILENCE:g} s", spent=True)
         return Fault("worker died", f"the worker {_fate(self._wait())}", spent=True)
@@ -85,6 +91,10 @@ class ProcessWorker:
         assert self._process.stdin is not None
         self._process.terminate()
         self._wait()
+        ended, self._group_ended = self._group_ended, True
+        if hasattr(os, "killpg") and not ended:  # whatever the agent started and the worker could not end
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
         with suppress(OSError):
             self._process.stdin.close()
 
@@ -99,7 +109,8 @@ class ProcessWorker:
         assert self._process.stdout is not None
         with self._process.stdout as answers, suppress(EOFError, pickle.UnpicklingError):
             while tag := answers.read(1):
-                if tag == worker.CALLING:
+                if tag in (worker.CALLING, worker.CALLING_UNSCORED):
+                    self._scored_calls += tag == worker.CALLING
                     self._calls += 1
                 elif tag == worker.RETURNED:
                     self._returns += 1

@@ -2,11 +2,14 @@
 
 import itertools
 import logging
+import os
 import platform
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, chdir, contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 
@@ -29,8 +32,9 @@ from flyproof.runners.batch.jobs import (
 from flyproof.runners.batch.options import Handling, usable_cores
 from flyproof.runners.batch.output import claim, fresh_folder, write_results, writing
 from flyproof.runners.batch.packing import AgentSource, agent_maker, pack_agent
-from flyproof.runners.batch.planning import Plan, plan_run
+from flyproof.runners.batch.planning import Plan, plan_run, spread
 from flyproof.runners.batch.process import ProcessWorker
+from flyproof.runners.batch.resuming import require_same_policy, require_same_verdicts
 from flyproof.runners.batch.videos import choose_videos
 from flyproof.runners.records import EpisodeResult, Fingerprints, Run, RunArguments, RunInfo
 from flyproof.runners.records.episode import PLANS, RESULT, VIDEO, EpisodeRecord
@@ -40,6 +44,7 @@ from flyproof.scenarios.errors import InputError
 
 _PACKAGES = ("flyproof", "numpy", "scipy", "numba", "pybullet", "pybullet-arm64", "torch")
 _GIVE_UP_AFTER = 3  # episodes in a row whose policy could not be reached
+_WARM_UP_EPISODES = 10  # tried, or one of each scenario, before a policy is taken to give no valid plan at all
 _log = logging.getLogger("flyproof")
 
 
@@ -52,10 +57,15 @@ class RunInterrupted(KeyboardInterrupt):
 
 
 class Watcher:
-    """Hears how a run is going. This one ignores it."""
+    """Hears how a run is going. This one only warns that old results are kept."""
 
     def opened(self, run: Run) -> None:
         """The folder is ours, and `run` is what it held already."""
+
+    def resumed(self, run: Run, kept: int) -> None:
+        """So many of its verdicts are from before, and have been shown to be this policy's."""
+        if kept == len(run.info.episodes):
+            _log.warning("%s", describe_kept(run, kept))
 
     def began(self, activity: str, total: int) -> None:
         """Flying or filming begins."""
@@ -64,50 +74,70 @@ class Watcher:
         """An episode has been written, or a video (None)."""
 
 
+def describe_kept(run: Run, kept: int) -> str:
+    """So that an old score is never taken for a new one."""
+    if kept == len(run.info.episodes):
+        return f"Nothing was flown now: {run.path} was already finished. Give another --out to fly it afresh."
+    return f"{kept} of these {len(run.info.episodes)} episodes were flown earlier, and kept from {run.path}."
+
+
 def run_batch(agent: AgentSource, arguments: RunArguments, handling: Handling, watcher: Watcher) -> Run:
     """Fly whatever `handling.out` lacks of the run that `arguments` describes."""
-    plan = plan_run(arguments)
-    briefing = Briefing(
-        arguments, plan.scenarios, plan.vehicle, choose_backend(arguments.backend), arguments.deadline or DEADLINE
-    )
-    with ExitStack() as held, ExitStack() as working:
+    plan, home = plan_run(arguments), Path.cwd()
+    backend, warm_up = choose_backend(arguments.backend), spread(plan.keys, _WARM_UP_EPISODES)
+    briefing = Briefing(arguments, plan.scenarios, plan.vehicle, backend, arguments.deadline or DEADLINE, warm_up)
+    # An agent that flies in this process may change directory, and stays there until the run is over.
+    with chdir(home), ExitStack() as held, ExitStack() as working:
         start_worker, size = _choose_engine(agent, briefing, handling, working)
         held.enter_context(_handling(signal.default_int_handler))  # after Ray, which installs a handler of its own
         share = len(plan.keys[_share(handling)])
         crew = working.enter_context(Crew(start_worker, max(1, min(size, share))))
         described = _describe(crew)
         info = _info(briefing, handling, plan, described)
-        path = handling.out or fresh_folder(info)
-        with writing(path):
-            run = held.enter_context(claim(path, info))
-        if run.results and not isinstance(agent, str) and not described.versioned:
-            raise InputError(
-                f"{path} holds results already, and nothing says that they came from this very agent: "
-                "set `weights` on its card, or give another folder."
-            )
-        if run.results and "server" in info.agent.details and not described.versioned:
-            _log.warning(
-                "Resuming, though nothing shows that %s still holds the same checkpoint. A run with a label is "
-                "refused under any other.",
-                info.agent.name,
-            )
+        with chdir(home):
+            shown = handling.out or fresh_folder(info)
+            with writing(shown):
+                run = held.enter_context(claim(shown, info))
+            held.callback(os.chdir, home)  # before the folder is released by its name
+            require_same_verdicts(run, plan)
+        path = home / shown
+        kept = _check_kept(crew, replace(run, path=path), plan, described, in_python=not isinstance(agent, str))
         watcher.opened(run)
-        with writing(path):
+        if kept:
+            watcher.resumed(run, kept)
+        with writing(shown):
             try:
-                _fly_missing(crew, run, plan, described, watcher)
-                run = write_results(path)
-                _film(crew, run, handling.video, watcher)
+                _fly_missing(crew, replace(run, path=path), plan, described, watcher, home)
+                with chdir(home):
+                    run = write_results(shown)
+                _film(crew, replace(run, path=path), handling.video, watcher)
                 working.close()
                 _write_report(path)
             except (KeyboardInterrupt, InputError, OSError) as error:
                 with _handling(signal.SIG_IGN):
                     working.close()
-                    run = write_results(path)
+                    with chdir(home):
+                        run = replace(write_results(path), path=shown)
                 if not isinstance(error, KeyboardInterrupt):
                     raise
                 _write_report(path)
                 raise RunInterrupted(run) from None
     return run
+
+
+def _check_kept(crew: Crew, run: Run, plan: Plan, described: Described, in_python: bool) -> int:
+    """How many verdicts the folder holds. They are refused unless they are this policy's."""
+    judged = {result.id for result in run.results if result.outcome != "error"}
+    if judged and in_python and not described.named:
+        raise InputError(
+            f"{run.path} holds results already, and nothing says that they came from this very agent: "
+            "set `weights` or `label` on its card, or give another folder."
+        )
+    if judged:
+        measured = run.path if run.info.agent.latency == "measured" else None
+        finished = [key for key in plan.keys if key.id in judged]
+        require_same_policy(crew, run, finished, described, partial(_latencies, measured))
+    return len(judged)
 
 
 def _choose_engine(
@@ -118,7 +148,8 @@ def _choose_engine(
     if handling.workers == 0:
         from flyproof.runners.batch.pilot import InlineWorker
 
-        return lambda slot: InlineWorker(briefing, agent_maker(agent)), 1
+        home = Path.cwd()
+        return lambda slot: InlineWorker(briefing, agent_maker(agent), home), 1
     packed = pack_agent(agent)
     start: Callable[[int], Worker]
     if handling.ray:
@@ -161,9 +192,10 @@ def _info(briefing: Briefing, handling: Handling, plan: Plan, described: Describ
     for package in _PACKAGES:
         with suppress(metadata.PackageNotFoundError):
             versions[package] = metadata.version(package)
+    files = {"files": described.files} if described.files else {}
     return RunInfo(
         arguments=briefing.arguments,
-        agent=described.agent,
+        agent=described.agent.model_copy(update={"details": described.agent.details | files}),
         backend=briefing.backend.name,
         fingerprints=Fingerprints(
             suite=plan.fingerprint,
@@ -178,14 +210,15 @@ def _info(briefing: Briefing, handling: Handling, plan: Plan, described: Describ
     )
 
 
-def _fly_missing(crew: Crew, run: Run, plan: Plan, described: Described, watcher: Watcher) -> None:
+def _fly_missing(crew: Crew, run: Run, plan: Plan, described: Described, watcher: Watcher, home: Path) -> None:
     judged = {result.id for result in run.results if result.outcome != "error"}
     planned = {key.id: key for key in plan.keys}  # the stored keys name a scenario's file where it was at first
     missing = [planned[key.id] for key in run.info.episodes if key.id not in judged]
     watcher.began("Flying", len(missing))
     unreachable = 0  # once the server is gone the rest are left unflown, for the same command to finish
     keys = itertools.takewhile(lambda key: unreachable < _GIVE_UP_AFTER, missing)
-    for job, reply in crew.work(Fly(key, described, latencies=_replayed(run.info.arguments, key.id)) for key in keys):
+    measured = home / str(run.info.arguments.again) if run.info.arguments.replay else None
+    for job, reply in crew.work(Fly(key, described, latencies=_latencies(measured, key.id)) for key in keys):
         assert isinstance(job, Fly)
         if isinstance(reply, Refused):
             raise InputError(reply.reason)
@@ -200,8 +233,9 @@ def _fly_missing(crew: Crew, run: Run, plan: Plan, described: Described, watcher
         watcher.advanced(EpisodeResult.model_validate_json(reply.files[RESULT]))
 
 
-def _replayed(given: RunArguments, episode: str) -> tuple[float, ...]:
-    if not given.replay or not ((folder := Path(str(given.again), EPISODES, episode)) / PLANS).exists():
+def _latencies(measured: Path | None, episode: str) -> tuple[float, ...]:
+    """As the run in that folder charged them."""
+    if measured is None or not ((folder := measured / EPISODES / episode) / PLANS).exists():
         return ()
     return tuple(plan["latency"] for plan in EpisodeRecord(folder).plans if plan.get("latency") is not None)
 

@@ -8,15 +8,24 @@ import os
 import pickle
 import signal
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
+
+from flyproof.runners.children import ending_children
 
 if TYPE_CHECKING:
     from flyproof.agents.agent import Agent
 
-CALLING, RETURNED, REPLY = b"(", b")", b"="
+CALLING, CALLING_UNSCORED, RETURNED, REPLY = b"(", b"[", b")", b"="
+GUARD_PERIOD = 0.2  # s between looks at whether the worker lives
 _PR_SET_PDEATHSIG = 1
+
+
+class _Stopped(BaseException):
+    """Not `SystemExit`, which is what an agent's own `sys.exit` raises, and is reported as its fault."""
 
 
 def serve() -> None:
@@ -24,12 +33,30 @@ def serve() -> None:
     if sys.platform == "linux":  # elsewhere a dead parent is noticed at the next read or write
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit())
+    if hasattr(os, "fork") and os.getpgrp() == os.getpid():
+        _guard_group()
+    signal.signal(signal.SIGTERM, _stop)
     jobs, answers = _take_standard_streams()
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError, SystemExit):
+    with suppress(_Stopped), ending_children(), suppress(EOFError, BrokenPipeError, pickle.UnpicklingError, _Stopped):
         _serve(jobs, answers)
     sys.stdout.flush()
     os._exit(0)  # a normal exit would wait for any thread that the agent left running
+
+
+def _stop(number: int, frame: object) -> None:
+    # Once only, so that the clearing up is not cut short. A handler, since SIG_IGN would be inherited by children.
+    signal.signal(signal.SIGTERM, lambda number, frame: None)
+    raise _Stopped
+
+
+def _guard_group() -> None:
+    """Fork a process that kills our group once we are gone, since a killed worker cannot end the agent's children."""
+    worker = os.getpid()
+    if os.fork() == 0:
+        os.closerange(0, 3)
+        while os.getppid() == worker:
+            time.sleep(GUARD_PERIOD)
+        os.killpg(0, signal.SIGKILL)
 
 
 def _serve(jobs: BinaryIO, answers: BinaryIO) -> None:
@@ -39,10 +66,11 @@ def _serve(jobs: BinaryIO, answers: BinaryIO) -> None:
         answers.write(message)
         answers.flush()
 
+    def on_call(inside: bool, scored: bool) -> None:
+        send((CALLING if scored else CALLING_UNSCORED) if inside else RETURNED)
+
     briefing, agent, slot = pickle.load(jobs)
-    pilot = Pilot(
-        briefing, slot, lambda slot: _unpack(agent)(slot), lambda inside: send(CALLING if inside else RETURNED)
-    )
+    pilot = Pilot(briefing, slot, lambda slot: _unpack(agent)(slot), on_call, Path.cwd())
     try:
         while True:
             send(REPLY + pickle.dumps(pilot.do(pickle.load(jobs))))

@@ -1,6 +1,6 @@
 """`flyproof doctor`."""
 
-from contextlib import closing
+from contextlib import chdir, closing
 from pathlib import Path
 from typing import Annotated
 
@@ -34,9 +34,12 @@ def doctor(
             raise InputError("--scenario, --out and --deadline go with --agent.")
         raise typer.Exit(0 if _examine_backend(backend) else 1)
     from flyproof.runners.agent_calls import DEADLINE
+    from flyproof.runners.children import ending_children
     from flyproof.runners.probes.printing import examine_agent
 
-    raise typer.Exit(0 if examine_agent(agent, backend, scenario, out, deadline or DEADLINE) else 1)
+    with ending_children(), chdir(Path.cwd()):  # back from wherever the agent went
+        sound = examine_agent(agent, backend, scenario, out, deadline or DEADLINE)
+    raise typer.Exit(0 if sound else 1)
 
 
 def _examine_backend(spec: str) -> bool:

@@ -67,12 +67,20 @@ def run(
 ) -> None:
     """Fly an agent through a scenario or suite, and judge every flight.
 
-    Exit code 0: every episode got a verdict, pass or fail. 2: bad input. 4: some got none.
+    Exit code 0: every episode got a verdict, pass or fail. 2: bad input or wiring. 4: some got none.
     """
     from flyproof.runners.batch.display import ProgressBar, print_run
     from flyproof.runners.batch.options import Handling, make_arguments, parse_disturbances, parse_shard
     from flyproof.runners.batch.output import RunWriteError
-    from flyproof.runners.batch.running import RunInterrupted, run_batch
+    from flyproof.runners.batch.running import RunInterrupted, describe_kept, run_batch
+    from flyproof.runners.children import ending_children
+    from flyproof.runners.records import Run
+
+    notes: list[str] = []
+
+    class Bar(ProgressBar):
+        def resumed(self, run: Run, kept: int) -> None:
+            notes.append(f"Note: {describe_kept(run, kept)}\n")
 
     handling = Handling(out, workers, video, ray, None if shard is None else parse_shard(shard))
     arguments = make_arguments(
@@ -96,16 +104,18 @@ def run(
         deadline=deadline,
     )
     try:
-        with ProgressBar() as bar:
+        with ending_children(), Bar() as bar:
             finished = run_batch(arguments.agent, arguments, handling, bar)
     except RunInterrupted as interruption:
         print_run(interruption.run)
+        sys.stdout.writelines(notes)
         print("flyproof: Interrupted.", file=sys.stderr)
         raise typer.Exit(NO_VERDICT) from None
     except RunWriteError as error:
         print(f"flyproof: {error}", file=sys.stderr)
         raise typer.Exit(NO_VERDICT) from None
     print_run(finished)
+    sys.stdout.writelines(notes)
     raise typer.Exit(NO_VERDICT if finished.summary.incomplete else 0)
 
 

@@ -1,6 +1,7 @@
 """`flyproof serve`."""
 
 import os
+import signal
 import socket
 import sys
 import threading
@@ -27,6 +28,14 @@ def serve(
 ) -> None:
     """Put an agent behind openpi's WebSocket protocol, until Ctrl-C."""
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # as in a run's workers: the count of threads changes the last bits
+    from flyproof.runners.children import ending_children
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the agent's children are ended then too
+    with ending_children():
+        _serve(agent, host, port, copies, token_env)
+
+
+def _serve(agent: str, host: str, port: int, copies: int, token_env: str | None) -> None:
     from flyproof.agents.registry import agent_capacity, load_agent
     from flyproof.agents.remote.server import Copies, make_server
     from flyproof.agents.remote.settings import Address, read_token

@@ -69,6 +69,15 @@ def unit_findings(speed: float, yaw_rate: float, card: AgentCard, heeds: tuple[b
         yield Finding("ok", "units", f"it asks for about {speed:.2f} m/s and {yaw_rate:.2f} rad/s")
 
 
+def stop_finding(where: str) -> Finding:
+    return Finding(
+        "FAIL",
+        "stop",
+        f"it stops at its first call: in {where}, so it would fly nothing. Check what makes it stop (action.stop_key, "
+        "stop_above or the stop column), or give a --scenario that it knows",
+    )
+
+
 def absolute_finding(evidence: str) -> Finding:
     return Finding("FAIL", "frame", f"absolute positions read as deltas: {evidence} (action.kind: pose)")
 

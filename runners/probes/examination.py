@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from flyproof.agents.plans import Velocities
+from flyproof.agents.plans import Stop, Velocities
 from flyproof.agents.validation import plan_fault
 from flyproof.runners.probes import diagnosis
 from flyproof.runners.probes.inputs import depends_on, position_gains
@@ -22,7 +22,7 @@ MOST_SCENARIOS = 3
 
 def known_scenarios(patient: Patient) -> list[Scenario]:
     """Those to examine it on, if it says that it was trained for others than the probes' motions."""
-    trained = patient.agent.card.trained_for
+    trained = patient.card.trained_for
     names = [] if set(trained) >= BASIC_MOTIONS else [name for name in trained if name in scenario_names()]
     return [load_scenario(name) for name in names[:MOST_SCENARIOS]]
 
@@ -40,8 +40,14 @@ def examine(patient: Patient, scenarios: Sequence[Scenario]) -> Iterator[Finding
 
 
 def _by_probes(patient: Patient) -> Iterator[Finding]:
-    card, trials = patient.agent.card, fly_probes(patient)
+    card, trials = patient.card, fly_probes(patient)
     yield from (trial.finding for trial in trials)
+    unflown = [trial.probe.name for trial in trials if isinstance(trial.answers[0].plan, Stop)]
+    if len(unflown) == len(trials):
+        yield diagnosis.stop_finding("every probe")
+        return
+    if unflown:
+        yield Finding("warn", "stop", f"it stops at its first call in some probes: {', '.join(unflown)}")
     directions = [trial.direction for trial in trials]
     findings = []
     if frame := diagnosis.frame_finding(trials, position_gains(patient, trials[0].episode)):
@@ -66,17 +72,20 @@ def _by_shadowing(patient: Patient, scenarios: Sequence[Scenario]) -> Iterator[F
     seen = shadow(patient, scenarios)
     agreement = ", ".join(f"{axis} {value:+.2f}" for axis, value in zip(diagnosis.AXES, seen.correlations, strict=True))
     names = ", ".join(scenario.name for scenario in scenarios)
+    if not seen.answers:
+        yield diagnosis.stop_finding(f"every episode of {names}")
+        return
     yield Finding("", "expert", f"correlation with the expert over {len(seen.answers)} plans of {names}: {agreement}")
     directions, findings = seen.directions, []
     if frame := diagnosis.follows_position(position_gains(patient, first_episode(scenarios))):
         findings.append(frame)
         directions = [None] * 4
-    elif seen.answers:
+    else:
         rates = np.array([answer.rate for answer in seen.answers])
         speed, yaw_rate = np.percentile([np.linalg.norm(rates[:, :3], axis=1), np.abs(rates[:, 3])], 90, axis=1)
         expert_turns = np.percentile(np.abs(seen.expert[:, 3]), 90) > 5 * diagnosis.CREEP
         heeds = any(directions[:3]), bool(directions[3] and expert_turns)
-        findings += diagnosis.unit_findings(speed, yaw_rate, patient.agent.card, heeds)
+        findings += diagnosis.unit_findings(speed, yaw_rate, patient.card, heeds)
     yield from _conclude(patient, directions, seen.answers, findings)
 
 
@@ -84,7 +93,7 @@ def _conclude(
     patient: Patient, directions: list[Direction | None], answers: Sequence[Answer], findings: list[Finding]
 ) -> Iterator[Finding]:
     """Adds to `findings` what both examinations look for, and gives them all."""
-    card = patient.agent.card
+    card = patient.card
     in_degrees = any(finding.detail.startswith("degrees") for finding in findings)
     if in_degrees and not any(isinstance(answer.plan, Velocities) for answer in answers):
         directions[3] = None  # a heading of many radians may have wrapped round to either side
@@ -102,7 +111,7 @@ def _inputs(patient: Patient, scenarios: Sequence[Scenario]) -> Iterator[Finding
     episode = first_episode(scenarios)
     others = [first_episode(scenarios, opposite=True).instruction, PROBES[1].words, PROBES[2].opposite, ""]
     yield depends_on(patient, "words", episode, [{"instruction": words} for words in others])
-    if patient.agent.card.image_size is None:
+    if patient.card.image_size is None:
         yield Finding("warn", "image", "it ignores the image: it asks for none")
         return
     orbit = make_episode(load_scenario("orbit"), 0, "train")

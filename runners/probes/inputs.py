@@ -47,7 +47,7 @@ def position_gains(patient: Patient, episode: Episode) -> Floats | None:
     first = patient.moments(episode, 0.05)[0]
     numbers = []
     for shift in (-SHIFT, 0.0, SHIFT):
-        answer = patient.ask(episode, [first, _shifted(first, shift, 1 / patient.agent.card.rate)])[-1]
+        answer = patient.ask(episode, [first, _shifted(first, shift, 1 / patient.card.rate)])[-1]
         if isinstance(answer.plan, Stop):
             return None
         numbers.append(answer.numbers[0, 0])

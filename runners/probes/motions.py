@@ -89,7 +89,7 @@ def fly_probes(patient: Patient) -> list[Trial]:
     trials = []
     for probe in PROBES:
         episode = probe_episode(probe)
-        flight, answers = patient.fly(episode, SECONDS + 3 * patient.agent.card.latency)
+        flight, answers = patient.fly(episode, SECONDS + 3 * patient.card.latency)
         trials.append(Trial(probe, episode, flight, answers, _direction(answers)))
     if len({trial.direction.axis for trial in trials if trial.direction}) >= 3:
         return trials

@@ -3,19 +3,20 @@
 import copy
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from flyproof.agents.agent import Agent, AgentCard
+from flyproof.agents.cards import read_card
 from flyproof.agents.plans import Moves, Plan, Poses, Steps, Stop, Velocities
 from flyproof.agents.rehearsal import Moment, expert_moments, rehearse
 from flyproof.agents.trajectory import Trajectory, anchor, turned
 from flyproof.agents.validation import plan_fault
 from flyproof.envs.backend import Backend
 from flyproof.envs.observation import Observation
-from flyproof.runners.agent_calls import AgentCaller, AgentFailedError
+from flyproof.runners.agent_calls import AgentCaller, AgentFailedError, warm_up_deadline
 from flyproof.runners.episode_loop import fly
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.flight import Ending, Flight
@@ -68,22 +69,26 @@ class Answer:
         return self.path.states[1:] if isinstance(self.plan, Poses | Moves) else np.zeros((1, 4))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Patient:
     """An agent that fails or answers nonsense raises `AgentFailedError`."""
 
     agent: Agent
     backend: Backend
     deadline: float
+    card: AgentCard = field(init=False)  # as it was when the agent was made
+
+    def __post_init__(self) -> None:
+        self.card = read_card(self.agent)
 
     def moments(self, episode: Episode, seconds: float) -> list[Moment]:
-        return expert_moments(episode, self.backend, self.agent.card, seconds)
+        return expert_moments(episode, self.backend, self.card, seconds)
 
-    def ask(self, episode: Episode, moments: Sequence[Moment]) -> list[Answer]:
-        """Its answers to the moments of one episode, which it does not fly."""
-        caller = AgentCaller(self.agent, self.deadline)
+    def ask(self, episode: Episode, moments: Sequence[Moment], cold: bool = False) -> list[Answer]:
+        """Its answers to the moments of one episode, which it does not fly. `cold` gives it the time of a warm-up."""
+        caller = AgentCaller(self.agent, warm_up_deadline(self.deadline) if cold else self.deadline)
         with caller.episode():
-            plans = rehearse(self.agent, episode, moments, caller.call)
+            plans = rehearse(self.agent, self.card, episode, moments, caller.call)
         return [_answer(moment.observation, plan) for moment, plan in zip(moments, plans, strict=False)]
 
     def fly(self, episode: Episode, seconds: float) -> tuple[Flight, list[Answer]]:
@@ -96,6 +101,7 @@ class Patient:
             short,
             self.agent,
             self.backend,
+            card=self.card,
             deadline=self.deadline,
             on_answer=lambda observation, plan: heard.append((observation, copy.deepcopy(plan))),
         ).flight

@@ -1,8 +1,8 @@
 """What `flyproof doctor --agent` prints."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
+from collections.abc import Iterator, Mapping
+from contextlib import chdir, closing
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from flyproof.agents.agent import AgentUnavailableError
+from flyproof.agents.provenance import provenance_of
 from flyproof.agents.registry import load_agent
 from flyproof.agents.remote import native
 from flyproof.agents.remote.agent import RemoteAgent
@@ -32,6 +33,7 @@ def examine_agent(spec: str, backend: str, scenario: str | None, out: Path | Non
     """Print one exchange and every finding. False if a fault was found."""
     chosen = [load_scenario(scenario)] if scenario else []
     marks: Counter[str] = Counter()
+    home = Path.cwd()
     try:
         agent = load_agent(spec)
         card = agent.card
@@ -40,10 +42,12 @@ def examine_agent(spec: str, backend: str, scenario: str | None, out: Path | Non
                 f"Agent {spec}: {card.rate:g} calls a second, latency {card.latency:g} s, executor {card.executor}"
             )
         )
-        with closing(make_backend(backend)) as simulator:
+        with chdir(home):  # the agent may have left it
+            simulator = make_backend(backend)
+        with closing(simulator):
             patient = Patient(agent, simulator, deadline)
             scenarios = chosen or known_scenarios(patient)
-            _print_exchange(patient, first_episode(scenarios), out)
+            _print_exchange(patient, first_episode(scenarios), out, home)
             print("Findings")
             for finding in examine(patient, scenarios):
                 marks[_print_finding(finding)] += 1
@@ -61,20 +65,19 @@ def _print_finding(finding: Finding) -> str:
     return finding.mark
 
 
-def _print_exchange(patient: Patient, episode: Episode, out: Path | None) -> None:
+def _print_exchange(patient: Patient, episode: Episode, out: Path | None, home: Path) -> None:
     """A second into the flight, so that the state is not all zeros. It is printed even if the agent fails."""
     agent = patient.agent
     moments = patient.moments(episode, 1.05)
     shown, plan = moments[0].observation, None
     try:
-        answer = patient.ask(episode, moments)[-1]
+        answer = patient.ask(episode, moments, cold=True)[-1]
         shown, plan = answer.observation, answer.plan
     finally:
-        hide: Callable[[str], str] = str
+        hide = provenance_of(agent).secrets.hide
         sections: dict[str, Any] = {"Observation": native.observation_message(shown)}
         if isinstance(agent, RemoteAgent) and agent.wiring is not None:
             sections |= {f"Sent to {agent.address}": agent.exchange[0], "Its reply": agent.exchange[1]}
-            hide = agent.without_token
         if plan is not None:
             sections[f"Plan: {type(plan).__name__}"] = vars(plan)
         for title, content in sections.items():
@@ -82,8 +85,9 @@ def _print_exchange(patient: Patient, episode: Episode, out: Path | None) -> Non
             for key, value in _leaves(content, ""):
                 print(f"  {one_line(key):26}  {_shown(hide(value) if isinstance(value, str) else value)}")
         if shown.image is not None:
-            path = (out or new_folder("doctor")) / "observation.png"
-            write_png(path, Image.fromarray(shown.image))
+            with chdir(home):
+                path = (out or new_folder("doctor")) / "observation.png"
+                write_png(path, Image.fromarray(shown.image))
             print(f"Image saved as {path}")
 
 

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+import torch
 
 from flyproof.agents import AgentCard, Move, Moves, Poses, Steps, Stop, Velocities
 from flyproof.agents.trajectory import anchor, camera_poses
@@ -10,11 +11,9 @@ from flyproof.agents.validation import plan_fault
 STILL = np.tile(np.eye(3), (2, 1, 1))
 
 
-class WithGradient:
-    """Does what a torch tensor does until it is detached."""
-
+class Unreadable:
     def __array__(self, dtype=None, copy=None):
-        raise RuntimeError("Can't call numpy() on Tensor that requires grad.")
+        raise RuntimeError("it is on another device")
 
 
 def test_poses_are_read_in_the_optical_frame_of_the_capture(observe):
@@ -54,13 +53,20 @@ def test_six_left_turns_and_a_move_forward_go_left(observe):
 @pytest.mark.parametrize(
     ("plan", "words"),
     [
-        (None, "returned NoneType"),
+        (None, "returned None"),
         (np.zeros(4), "returned ndarray"),
-        (Velocities(np.zeros(4)), "shape"),
+        (Velocities(np.zeros((2, 5, 4))), "shape (2, 5, 4)"),
+        (Velocities(np.zeros((5, 7))), "shape (5, 7)"),
+        (Velocities(np.pad(np.ones((5, 7)), [(0, 0), (0, 25)])), "shape (5, 32)"),
+        (Velocities(np.pad(np.full((5, 6), 0.02), [(0, 0), (0, 26)])), "shape (5, 32)"),
+        (Velocities(np.full((5, 32), 0.5)), "shape (5, 32)"),
+        (Velocities(np.zeros((1, 4)), period=1e8), "over the limit of 600 s"),
+        (Poses(np.array([1.0, 1e8]), np.zeros((2, 3)), STILL), "over the limit of 600 s"),
+        (Velocities(np.zeros((1, 4), complex)), "real numbers"),
         (Velocities(np.zeros((1, 3))), "shape (1, 3)"),
         (Velocities(np.zeros((0, 4))), "0 rows"),
         (Velocities([["fast", 0, 0, 0]]), "numbers"),
-        (Velocities(WithGradient()), "requires grad"),
+        (Velocities(Unreadable()), "another device"),
         (Stop(notes=[("why", "done")]), "notes is list"),
         (Velocities(np.full((1, 4), np.nan)), "NaN"),
         (Velocities(np.zeros((1, 4)), period=0), "period"),
@@ -78,4 +84,34 @@ def test_a_bad_plan_is_named(observe, plan, words):
 
 @pytest.mark.parametrize("plan", [Stop(), Velocities([[5, 0, 0, 0]]), Poses([0, 1], np.zeros((2, 3)), STILL)])
 def test_a_good_plan_has_no_fault(observe, plan):
+    assert plan_fault(plan, AgentCard(), observe().odometry) is None
+
+
+ROWS = np.array([[0.5, -0.25, 0.125, 1.0], [1.0, 0.0, -0.5, 0.75]])  # exact in bfloat16
+NOISE = np.random.default_rng(0).normal(0, 0.01, (2, 28))
+
+
+@pytest.mark.parametrize("kind", [Velocities, Steps])
+@pytest.mark.parametrize(
+    "given",
+    [
+        ROWS[None],
+        ROWS[None, None].tolist(),
+        ROWS.astype(np.float16),
+        torch.tensor(ROWS, dtype=torch.bfloat16),
+        torch.tensor(ROWS[None], requires_grad=True),
+        list(torch.tensor(ROWS, dtype=torch.bfloat16)),
+        np.pad(ROWS, [(0, 0), (0, 28)]),
+        torch.tensor(np.hstack([ROWS, NOISE])[None], dtype=torch.bfloat16),
+    ],
+)
+def test_what_frameworks_return_is_the_same_plan(observe, kind, given):
+    plan = kind(given, torch.tensor(1.0), tilt=torch.tensor([-0.5], dtype=torch.bfloat16))
+    assert plan_fault(plan, AgentCard(), observe().odometry) is None
+    assert (plan.values.tolist(), plan.period, plan.tilt) == (ROWS.tolist(), 1.0, -0.5)
+
+
+def test_one_row_needs_no_axis_and_poses_may_be_batched(observe):
+    assert Velocities(ROWS[0]).values.tolist() == ROWS[:1].tolist()
+    plan = Poses(torch.ones(1, 1), torch.zeros(1, 1, 3, dtype=torch.bfloat16), torch.eye(3)[None, None])
     assert plan_fault(plan, AgentCard(), observe().odometry) is None

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from flyproof.agents.provenance import Opened, declared_digests, provenance_of
 from flyproof.agents.registry import agent_names, load_agent
 from flyproof.agents.weights import WEIGHTS
 from flyproof.scenarios.errors import InputError
@@ -38,6 +39,7 @@ def project(tmp_path, monkeypatch):
     (tmp_path / "my_policies" / "mine.py").write_text(PLUGIN)
     (tmp_path / "my_policies" / "random.py").write_text(PLUGIN)
     (tmp_path / "broken.py").write_text("import no_such_package")
+    (tmp_path / "script.py").write_text("raise SystemExit(2)")
     return tmp_path
 
 
@@ -60,6 +62,7 @@ def test_a_plugin_loads_by_module_or_file(project, spec):
         ("my_policies/mine.py:Stalled", "rate is 0"),
         ("my_policies/mine.py", "Name the class"),
         ("ppo", "needs an agent file"),
+        ("script.py:Any", "could not be imported: it exited with 2"),
         ("broken.py:Any", "no_such_package"),
         ("absent.py:Any", "absent.py"),
     ],
@@ -90,11 +93,12 @@ def test_a_file_gives_options_and_paths_from_its_own_folder(agent_file):
 
 def test_options_and_weights_are_in_the_identity_but_comments_and_secrets_are_not(agent_file, project):
     def card(more=""):
-        return load_agent(agent_file(f"agent: mine.py:Tuned\nweights: model.bin\n{more}")).card
+        agent = load_agent(agent_file(f"agent: mine.py:Tuned\nweights: model.bin\n{more}"))
+        return agent.card, declared_digests(provenance_of(agent), Opened())
 
     first = card()
     assert card("# a comment") == first != card("gain: 3")
-    assert "hunter2" not in repr(card("password: hunter2"))
+    assert card("password: hunter2") == first
     (project / "my_policies" / "model.bin").write_text("second")
     assert card() != first
 

@@ -11,7 +11,7 @@ from flyproof.envs.backends import make_backend
 from flyproof.runners.episode_loop import fly
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.flight import Ending
-from flyproof.scenarios.scenario import load_scenario, make_episode
+from flyproof.scenarios.scenario import load_scenario, make_episode, make_pair
 
 
 @pytest.fixture(scope="module")
@@ -117,6 +117,30 @@ def test_truth_is_withheld_unless_the_card_admits_to_it(episode, backend):
 
     assert fly(episode, Unlabelled(), backend).flight.ending == Ending.AGENT_ERROR
     assert judge(fly(episode, Expert(), backend).flight, episode.task).passed
+
+
+def test_the_card_is_read_once(episode, backend):
+    class Late(Expert):
+        card = replace(Expert.card, sees_truth=False)
+
+        def reset(self, seed):
+            self.card = Expert.card
+
+    assert fly(episode, Late(), backend).flight.ending == Ending.AGENT_ERROR
+
+
+def test_the_policys_seed_is_shared_by_a_pair_and_by_nothing_else(backend):
+    seeds = []
+
+    class Listener(Scripted):
+        def reset(self, seed):
+            seeds.append(seed)
+
+    for name, seed, split in (("orbit", 0, "val"), ("orbit", 1, "val"), ("orbit", 0, "test"), ("land", 0, "val")):
+        for half in make_pair(load_scenario(name), seed, split):
+            fly(half, Listener(lambda _: Stop(), image_size=None), backend)
+    assert seeds[::2] == seeds[1::2] and len(set(seeds)) == 4
+    assert all(1000 < seed < 2**31 for seed in seeds)
 
 
 def test_plans_are_recorded_in_the_world_frame_as_plain_json(episode, backend):

@@ -59,6 +59,7 @@ class OpenPi(StandIn):
         self.run(self.server.serve_forever)
 
     def attend(self, connection):
+        self.connection = connection
         with suppress(ConnectionClosed):
             connection.send(msgpack.packb(self.metadata or {}, default=openpi_out))
             for message in connection:

@@ -1,3 +1,4 @@
+import io
 import json
 import math
 import pickle
@@ -167,6 +168,18 @@ def test_a_reply_that_is_no_plan_is_described(stand_in, episode, backend, reply,
     assert words in fly(episode, load_agent(stand_in("openpi", lambda _: reply).url), backend).flight.ending_detail
 
 
+def test_bfloat16_is_read_in_every_encoding():
+    data = bytes.fromhex("803f 00c0")  # 1 and -2
+    np.save(content := io.BytesIO(), np.frombuffer(data, "V2"))
+    for found in (
+        {b"__ndarray__": True, b"dtype": "<V2", b"shape": [2], b"data": data},
+        {b"__ndarray__": True, b"dtype": "bfloat16", b"shape": [2], b"data": data},
+        {b"nd": True, b"type": [["", "<V2"]], b"kind": b"V", b"shape": [2], b"data": data},
+        {"__ndarray_class__": True, "as_npy": content.getvalue()},
+    ):
+        assert decode(found).tolist() == [1, -2]
+
+
 def test_nothing_is_unpickled(tmp_path):
     class Touches:
         def __reduce__(self):
@@ -227,6 +240,18 @@ def test_a_checkpoint_swapped_between_episodes_is_noticed(stand_in, episode, bac
     server.metadata = {"step": np.array([2000])}
     with pytest.raises(AgentUnavailableError, match="another checkpoint"):
         fly(episode, agent, backend)
+
+
+def test_a_server_restarted_between_episodes_is_noticed(stand_in, closed_port, episode, backend):
+    first = stand_in("openpi", lambda _: STILL, port=closed_port)
+    agent = load_agent(first.url)
+    first.stop()
+    first.stop = lambda: None
+    starter = threading.Timer(1.0, lambda: stand_in("openpi", lambda _: STILL, port=closed_port))
+    starter.start()
+    with pytest.raises(AgentUnavailableError, match="was restarted"):
+        fly(episode, agent, backend)
+    starter.join()
 
 
 def test_two_runs_never_interleave_their_episodes_on_one_server(stand_in, agent_file, observe):

@@ -35,7 +35,7 @@ class Counter(Agent):
         notes = {"calls": self.calls, "seed": self.seed, "depth": observation.depth[4, 8]}
         if self.calls == 1:
             return Moves((Move.UP, Move.TURN_LEFT), 0.5, tilt=-1, notes=notes)
-        return Stop(notes=notes) if self.calls > 2 else Steps([[0.1 * self.seed, 0, 0, 0.1]], 0.5, notes=notes)
+        return Stop(notes=notes) if self.calls > 2 else Steps([[0.1 * (self.seed % 5), 0, 0, 0.1]], 0.5, notes=notes)
 
 
 class Raises(Hover):

@@ -1,5 +1,7 @@
+import importlib
 import subprocess
 import sys
+import textwrap
 import time
 from pathlib import Path
 from types import SimpleNamespace
@@ -59,6 +61,26 @@ def flyproof(capsys):
         return SimpleNamespace(code=stop.value.code, out=output.out, err=output.err)
 
     return call
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A user's folder, as the current one. Calling it writes files there, as for a new process to read."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def write(files):
+        for name, text in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(textwrap.dedent(text))
+        importlib.invalidate_caches()
+        for name, module in sys.modules.copy().items():
+            if str(vars(module).get("__file__")).startswith(str(tmp_path)):
+                del sys.modules[name]
+
+    yield write
+    write({})
 
 
 @pytest.fixture

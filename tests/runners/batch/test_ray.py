@@ -30,6 +30,7 @@ def cluster(stage):
             "RAY_raylet_start_wait_time_s": "60",
             "RAY_worker_register_timeout_seconds": "300",
             "TROUBLE": "3=wait",
+            "TROUBLED_SCENARIO": "mine",
         }
         command = [sys.executable, Path(__file__).with_name("loopback_cluster.py")]
         with subprocess.Popen(

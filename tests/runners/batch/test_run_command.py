@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -136,12 +137,46 @@ def test_a_sweep_of_pairs_and_each_way_to_fly_an_episode_again(flyproof, stand_i
         "printed": (printed, 1),
         "one": (["run", "--again", run.path, "--only", last.result.id], 1),
         "failures": (["run", "--again", run.path], 4),
-        "suite": (["run", *agent, "--suite", run.path / "failures.yaml"], 4),
+        "suite": (["run", *agent[:4], "--suite", run.path / "failures.yaml"], 4),
     }
     for name, (words, episodes) in ways.items():
         assert flyproof(*words, *QUICKLY, "--out", tmp_path / name).code == 0
         assert read_run(tmp_path / name).summary.episodes == episodes
         assert contents(tmp_path / name / "episodes" / last.result.id) == contents(last.path)
+
+
+def test_failures_fly_again_with_their_own_files_wherever_the_project_is(flyproof, stand_in, tmp_path, monkeypatch):
+    (project := tmp_path / "project").mkdir()
+    shutil.copy(SCENARIO_FOLDER / "forward.yaml", project / "mine.yaml")
+    (project / "heavy.yaml").write_text("mass: 1.1")
+    monkeypatch.chdir(project)
+    agent = ["run", "--agent", stand_in("Quitter"), *QUICKLY]
+    flown = ["--scenario", project / "mine.yaml", "--vehicle", "heavy.yaml", "--episodes", 1]
+    assert flyproof(*agent, *flown, "--out", "runs/first").code == 0
+    text = (project / "runs/first/failures.yaml").read_text()
+    assert not re.search(r"\s/", text), text
+    monkeypatch.chdir(tmp_path)
+    moved = project.rename(tmp_path / "moved")
+    (moved / "copy.yaml").write_text(text)
+    for number, suite in enumerate(("moved/runs/first/failures.yaml", "moved/copy.yaml")):
+        assert flyproof(*agent, "--suite", suite, "--out", number).code == 0
+        assert read_run(str(number)).record("mine-0000").setup.vehicle.mass == 1.1
+    assert plan_run(make_arguments(agent="hover", suite="moved/copy.yaml", vehicle="palm")).vehicle.name == "palm"
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "last"),
+    [
+        ("entries:\n  - orbit\n  - land\n", 40, "land-0019"),
+        ("entries: orbit", 20, "orbit-0019"),
+        ("entries: [{scenario: orbit, pairs: true}]", 40, "orbit-0019-opposite"),
+        ("entries: {scenario: land, seeds: 7}", 1, "land-0007"),
+    ],
+)
+def test_a_suite_may_be_written_as_people_write_it(tmp_path, text, count, last):
+    (suite := tmp_path / "suite.yaml").write_text(text)
+    keys = plan_run(make_arguments(agent="hover", suite=suite)).keys
+    assert (len(keys), keys[-1].id) == (count, last)
 
 
 def test_a_run_resumes_after_its_scenario_has_moved(flyproof, stand_in, tmp_path):
@@ -230,7 +265,7 @@ def test_an_edited_agent_does_not_inherit_the_results_of_the_old_one(flyproof, s
     assert flyproof(*words).code == flyproof(*words).code == 0
     source.write_text(source.read_text() + "\nGAIN = 2\n")
     done = flyproof(*words)
-    assert (done.code, "weights fingerprint" in done.err) == (2, True)
+    assert (done.code, "another version of the agent's module policy" in done.err) == (2, True)
 
 
 @pytest.mark.parametrize("name", ["thesis.tex", "run.json"])
@@ -268,3 +303,8 @@ def test_merged_shards_are_the_whole_run(flyproof, calm, contents, tmp_path):
 
     assert flyproof("merge", *reversed(shards), "--out", whole).code == 0
     assert contents(whole) == contents(calm.path)
+
+    result = json.loads((file := shards[0] / "episodes/orbit-0000/result.json").read_text())
+    file.write_text(json.dumps(result | {"outcome": "passed"}))  # as if flown again, by another policy at one address
+    done = flyproof("merge", *shards, "--out", whole)
+    assert (done.code, "another flight of orbit-0000" in done.err) == (2, True)

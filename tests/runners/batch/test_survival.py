@@ -66,8 +66,11 @@ def test_a_lost_connection_is_an_error_and_is_flown_on_resume(flyproof, calm, co
     summary = json.loads((tmp_path / "run/summary.json").read_text())
     assert (done.code, "error orbit-0002: policy unreachable" in done.out, "INCOMPLETE" in done.out) == (4, True, True)
     assert (summary["errors"], summary["failed"], summary["incomplete"]) == (1, 5, True)
-    monkeypatch.setenv("TROUBLE", "0=raise")  # which would show if a finished episode were flown again
-    assert flyproof(*words).code == 0
+    monkeypatch.delenv("TROUBLE")
+    written = (kept := tmp_path / "run/episodes/orbit-0000/result.json").stat().st_mtime_ns
+    done = flyproof(*words)
+    assert (done.code, "5 of these 6 episodes were flown earlier" in done.out) == (0, True)
+    assert kept.stat().st_mtime_ns == written
     assert contents(tmp_path / "run") == contents(calm.path)
 
 
@@ -76,7 +79,8 @@ def test_a_dead_simulator_is_tried_three_times(stand_in, tmp_path, monkeypatch, 
     advance, dead = BulletBackend.advance, []
 
     def mortal(backend, *arguments):
-        if backend in dead or len(dead) < deaths:
+        began = (tmp_path / "run.json").exists()
+        if began and (backend in dead or len(dead) < deaths):
             dead.append(backend)
             raise BackendError("it stopped answering")
         return advance(backend, *arguments)
@@ -95,7 +99,7 @@ def test_an_episode_that_always_kills_its_worker_is_an_error(stand_in, stage, tm
 
 
 def test_a_full_disk_stops_the_run_with_nothing_corrupt(flyproof, calm, contents, tmp_path, monkeypatch):
-    words, syncs = ["run", *calm.options, "--workers", 0, "--out", tmp_path], iter(range(21))
+    words, syncs = ["run", *calm.options, "--workers", 0, "--out", tmp_path], iter(range(23))
 
     def sync(descriptor):
         if next(syncs, None) is None:

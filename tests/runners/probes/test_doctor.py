@@ -207,3 +207,23 @@ def test_the_command_shows_the_exchange_and_exits_by_the_findings(tmp_path, caps
     assert "[80, 0, 0, 0]" in printed
     saved = np.array(Image.open(tmp_path / "observation.png"))
     assert np.array_equal(saved, np.load(tmp_path / f"1-{saved.sum()}.npy"))
+
+
+@pytest.mark.parametrize("more", [[], ["--scenario", "forward"]])
+def test_a_policy_that_stops_at_its_first_call_is_named(tmp_path, capsys, monkeypatch, more):
+    """It changes directory too, which must not move its image."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "policy.py").write_text(
+        "import os\nfrom flyproof.agents import *\n"
+        "class StopAtOnce(Agent):\n"
+        "    card = AgentCard(image_size=(32, 32))\n"
+        "    def act(self, seen):\n"
+        f"        os.chdir({str(tmp_path / 'elsewhere')!r})\n"
+        "        return Stop()\n"
+    )
+    with pytest.raises(SystemExit, match="1"):
+        main(["doctor", "--agent", "policy.py:StopAtOnce", "--out", "doctor", *more])
+    printed = capsys.readouterr().out
+    assert "it stops at its first call" in printed and "units" not in printed
+    assert (tmp_path / "doctor/observation.png").exists()

@@ -1,0 +1,56 @@
+"""What a worker has loaded, as a run records it."""
+
+from dataclasses import asdict, replace
+
+from flyproof.agents.agent import Agent, AgentCard
+from flyproof.agents.plugins import is_shipped
+from flyproof.agents.provenance import Opened, declared_digests, opened_digests, provenance_of
+from flyproof.agents.sources import source_digests
+from flyproof.envs.backend import Backend
+from flyproof.envs.sortie import SORTIE_VERSION
+from flyproof.runners.batch.fingerprints import changed_file, digest
+from flyproof.runners.batch.jobs import Briefing, Described
+from flyproof.runners.batch.planning import user_checks
+from flyproof.runners.batch.warm_up import FirstAnswers
+from flyproof.runners.records import AgentInfo
+from flyproof.scenarios.checks import CHECKS_VERSION
+
+
+def describe(
+    briefing: Briefing, agent: Agent, card: AgentCard, backend: Backend, opened: Opened, first: FirstAnswers | None
+) -> Described:
+    """`opened` is what the agent opened while it loaded and warmed up."""
+    given, provenance = briefing.arguments, provenance_of(agent)
+    options, hide = briefing.backend.options.behaviour(), provenance.secrets.hide
+    declared = declared_digests(provenance, opened)
+    checks = [source_digests(module) for module in user_checks(briefing.scenarios.values())]
+    settings = asdict(replace(card, description=""))
+    return Described(
+        agent=AgentInfo(
+            name=given.agent.partition("?")[0] if "://" in given.agent else given.agent,
+            executor=given.executor or card.executor,
+            latency=card.latency if given.latency is None else given.latency,
+            sees_truth=card.sees_truth,
+            trained_for=card.trained_for,
+            description=hide(card.description),
+            label=hide(card.label),
+            training=hide(card.training),
+            details=provenance.secrets.hide_within(card.details),
+        ),
+        weights=f"{hide(str(card.weights)) or 'undeclared'}/{digest(settings, *filter(None, [declared]))}",
+        simulator=f"{backend.name}-v{backend.version}/flight-v{SORTIE_VERSION}"
+        + (f"/{digest(options)}" if options else ""),
+        checks=f"v{CHECKS_VERSION}" + (f"/{digest(checks)}" if checks else ""),
+        named=bool(card.weights or card.label) or (is_shipped(type(agent).__module__) and "server" not in card.details),
+        files=provenance.secrets.hide_within(declared | opened_digests(provenance, opened)),
+        first_answers=first,
+    )
+
+
+def difference_from(found: Described, expected: Described) -> str | None:
+    """Why a worker that has `found` may not fly for the run, to follow "A worker loaded"."""
+    if file := changed_file(found.files, expected.files):
+        return f"another version of the agent's {file} than the run began with"
+    names = ("weights", "agent", "simulator", "checks")  # the first one's hash covers the card, and is shorter to read
+    name = next((name for name in names if getattr(found, name) != getattr(expected, name)), None)
+    return name and f"{name} {getattr(found, name)}, but the run began with {getattr(expected, name)}"

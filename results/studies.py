@@ -21,7 +21,8 @@ from flyproof.runners.open_loop.intervals import Figure, means
 from flyproof.runners.open_loop.poses import PoseScores
 from flyproof.runners.open_loop.steps import CHANNELS, StepScores
 from flyproof.runners.records import Run
-from flyproof.runners.records.summary import Rate, tally
+from flyproof.runners.records.rates import Rate, scene_of
+from flyproof.runners.records.summary import tally
 from flyproof.scenarios.scenario import load_scenario
 from flyproof.scenarios.suite import load_suite
 
@@ -151,7 +152,7 @@ def dreamfly(training: Path) -> str:
         for scenario, pairs in (("route", 50), ("navigate", 41)):
             run = _fly(f"dreamfly-{number}-{scenario}", agent, scenario=scenario, episodes=pairs, pairs=True)
             spl, error = (_mean(each.metrics[name] for each in run.results) for name in ("spl", "navigation_error"))
-            oracle = Rate.of(bool(each.metrics["oracle_success"]) for each in run.results)
+            oracle = Rate.of((bool(each.metrics["oracle_success"]) for each in run.results), map(scene_of, run.results))
             rows.append([label, scenario, run.summary.success, f"{spl:.2f}", f"{error:.2f}", oracle])
     header = ["`dreamfly`", "Scenario", "Success", "SPL", "Navigation error (m)", "Oracle success"]
     return _table("On `test`. SPL and oracle success count an end within 1 m of the reference's.", header, rows)
@@ -197,7 +198,7 @@ def _shipped_warefly() -> list[str]:
         for ablate, run in runs.items():
             records = [run.record(each.id) for each in run.results if each.scenario == scenario]
             chance = np.mean([1 / (1 + len(each.task.look_alikes)) for each in records])
-            chosen = Rate.of(_ends_nearest_its_target(each) for each in records)
+            chosen = Rate.of(map(_ends_nearest_its_target, records), (scene_of(each.result) for each in records))
             success = run.summary.by_scenario[scenario].success
             choices.append([scenario, ablate or "nothing", success, chosen, f"{chance:.1%}"])
     note = "Its choice is the worker that it ends nearest to."

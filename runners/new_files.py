@@ -66,7 +66,7 @@ def require_own_page(path: Path, command: str) -> None:
     _require_own(path, command, lambda content: is_own(content) or is_own(content.replace(b"\r\n", b"\n")))
 
 
-def write_png(path: Path, image: "Image", command: str = "doctor", *, force: bool = False) -> None:
+def write_png(path: Path, image: "Image", command: str, *, force: bool = False) -> None:
     """Whole or not at all, and only where `require_own_png` allows it."""
     from PIL.PngImagePlugin import PngInfo
 

@@ -27,6 +27,7 @@ def measure(flight: Flight, reference: Flight, task: Task) -> Metrics:
       for the shortest path because the shortest way to an orbit's end is not to move.
     - `ade`, `rmse`, `fde`: position errors at equal times since the start, over the reference's duration; a flight
       that ends early stays where it ended. `navigation_error` compares the two final positions instead.
+    - `time`: until it came to rest for good, waiting for the policy included.
     """
     goal = reference.position[-1]
     error = float(np.linalg.norm(flight.position[-1] - goal))
@@ -48,7 +49,7 @@ def measure(flight: Flight, reference: Flight, task: Task) -> Metrics:
         "ade": float(errors.mean()),
         "fde": float(errors[-1]),
         "least_clearance": float(clearance) if np.isfinite(clearance) else None,
-        "time": float(path.time[-1]),
+        "time": float(path.time[path.at_rest]),
         **_following(path, task),
     }
 

@@ -66,7 +66,7 @@ class Aims:
         return any(aim.is_place for aim in self._aims)
 
     def watch(self, path: Trajectory, capture: float) -> tuple[Trajectory, Floats] | None:
-        """If the plan soon comes to a place: its path from there on, still on the plan's clock, and the place's drift."""
+        """If the plan soon comes to a place: its path from there on, on the plan's clock, and the place's drift."""
         horizons = min(float(path.times[1]), NEAR_FUTURE), min(path.end, NEAR_FUTURE), path.end
         for aim, horizon in zip(self._aims, horizons, strict=True):
             aim.see(capture + horizon, path.at(horizon), path.states[0])

@@ -1,5 +1,7 @@
 """The two executors that fly each plan as it comes, with no blending."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from flyproof.agents.executors.aims import Aims
@@ -9,7 +11,6 @@ from flyproof.agents.trajectory import YAW, Trajectory, anchor, state_of, track
 from flyproof.envs.observation import Odometry
 from flyproof.scenarios.reference import PERIOD
 from flyproof.scenarios.vehicle import Vehicle
-
 
 LASTING = 0.5  # s; a path at least this long is flown to where it leads, however late it comes
 WORTH_WAITING = 0.25  # of the latency
@@ -63,8 +64,8 @@ class QueueExecutor(Executor):
             return Setpoint(waiting=True)
         elapsed = time - self._origin
         if self._finished(time, odometry):
-            closing = track(self._path, self._path.end, odometry) if self._holds_end else ()
-            return Setpoint(*closing, waiting=time > self._received + TIME_SLACK)
+            closing = Setpoint(*track(self._path, self._path.end, odometry)) if self._holds_end else Setpoint()
+            return replace(closing, waiting=time > self._received + TIME_SLACK)
         if self._velocities is None:
             return Setpoint(*track(self._path, elapsed, odometry))
         # Rows may be shorter than the control period, or straddle it: fly their mean over it.

@@ -17,6 +17,7 @@ from flyproof.agents.registry import agent_capacity
 from flyproof.envs.backends import choose_backend
 from flyproof.runners.agent_calls import DEADLINE
 from flyproof.runners.batch.crew import ATTEMPTS, Crew
+from flyproof.runners.batch.episode_settings import episode_settings
 from flyproof.runners.batch.jobs import (
     UNREACHABLE,
     Briefing,
@@ -205,6 +206,7 @@ def _info(briefing: Briefing, handling: Handling, plan: Plan, described: Describ
         ),
         versions=versions,
         limits=plan.limits,
+        episode_settings=episode_settings(plan, briefing.arguments.instruction),
         shard=handling.shard,
         episodes=plan.keys[_share(handling)],
     )

@@ -27,6 +27,7 @@ def doctor(
     backend: Annotated[
         str, typer.Option(metavar="B", help="A back end's name, airsim://HOST:PORT, or a YAML file of its options.")
     ] = "bullet",
+    force: Annotated[bool, typer.Option("--force", help="Replace an image that doctor did not write.")] = False,
 ) -> None:
     """Check a simulator, or how an agent is wired. Exits with 0 if no fault is found, 1 if one is, 2 for bad input."""
     if agent is None:
@@ -38,7 +39,7 @@ def doctor(
     from flyproof.runners.probes.printing import examine_agent
 
     with ending_children(), chdir(Path.cwd()):  # back from wherever the agent went
-        sound = examine_agent(agent, backend, scenario, out, deadline or DEADLINE)
+        sound = examine_agent(agent, backend, scenario, out, deadline or DEADLINE, force)
     raise typer.Exit(0 if sound else 1)
 
 

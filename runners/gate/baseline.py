@@ -24,7 +24,7 @@ class Mark(Stored):
     collision: bool = False
     close_call: bool = False
     # Of an episode that passed. They are rounded so that another CPU's last bits seldom show in a diff.
-    time: float | None = Field(default=None, ge=0, allow_inf_nan=False)  # simulated s
+    time: float | None = Field(default=None, ge=0, allow_inf_nan=False)  # simulated s until it came to rest
     clearance: float | None = Field(default=None, allow_inf_nan=False)  # m; the least of the flight
 
     @classmethod
@@ -33,7 +33,7 @@ class Mark(Stored):
         mark = cls.model_validate(result, from_attributes=True)
         if result.outcome != "passed":
             return mark
-        figures = {"time": (result.duration, 1), "clearance": (result.metrics.get("least_clearance"), 2)}
+        figures = {"time": (result.metrics.get("time"), 1), "clearance": (result.metrics.get("least_clearance"), 2)}
         return mark.model_copy(
             update={name: round(value, digits) for name, (value, digits) in figures.items() if value is not None}
         )

@@ -29,7 +29,9 @@ SHOWN_ROWS = 3
 SHOWN_TEXT = 200  # characters
 
 
-def examine_agent(spec: str, backend: str, scenario: str | None, out: Path | None, deadline: float) -> bool:
+def examine_agent(
+    spec: str, backend: str, scenario: str | None, out: Path | None, deadline: float, force: bool
+) -> bool:
     """Print one exchange and every finding. False if a fault was found."""
     chosen = [load_scenario(scenario)] if scenario else []
     marks: Counter[str] = Counter()
@@ -47,7 +49,7 @@ def examine_agent(spec: str, backend: str, scenario: str | None, out: Path | Non
         with closing(simulator):
             patient = Patient(agent, simulator, deadline)
             scenarios = chosen or known_scenarios(patient)
-            _print_exchange(patient, first_episode(scenarios), out, home)
+            _print_exchange(patient, first_episode(scenarios), out, home, force)
             print("Findings")
             for finding in examine(patient, scenarios):
                 marks[_print_finding(finding)] += 1
@@ -65,7 +67,7 @@ def _print_finding(finding: Finding) -> str:
     return finding.mark
 
 
-def _print_exchange(patient: Patient, episode: Episode, out: Path | None, home: Path) -> None:
+def _print_exchange(patient: Patient, episode: Episode, out: Path | None, home: Path, force: bool) -> None:
     """A second into the flight, so that the state is not all zeros. It is printed even if the agent fails."""
     agent = patient.agent
     moments = patient.moments(episode, 1.05)
@@ -87,7 +89,7 @@ def _print_exchange(patient: Patient, episode: Episode, out: Path | None, home: 
         if shown.image is not None:
             with chdir(home):
                 path = (out or new_folder("doctor")) / "observation.png"
-                write_png(path, Image.fromarray(shown.image))
+                write_png(path, Image.fromarray(shown.image), "doctor", force=force)
             print(f"Image saved as {path}")
 
 

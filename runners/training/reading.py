@@ -76,7 +76,7 @@ class ReaderTraining:
         ]
         text, clauses = compose(spoken, "train", chance.getrandbits(62))
         text, ends = text.lower(), [0]
-        for clause in (clause.lower().rstrip(".") for clause in clauses[:-1]):
+        for clause in (clause.words.lower().rstrip(".") for clause in clauses[:-1]):
             ends.append(text.index(clause, ends[-1]) + len(clause))
         added, lost = chance.uniform(0, MOST_ADDED), chance.uniform(0, MOST_LOST)
         worded = []

@@ -13,7 +13,7 @@ _COASTING = ("position", "yaw", "clearance", "person_distance")
 
 
 def lacks_braking(flight: Flight) -> bool:
-    return flight.ending == Ending.STOPPED and flight.braking is None and np.ptp(flight.time) > 0
+    return flight.ending == Ending.STOPPED and flight.braking is None and bool(np.ptp(flight.time) > 0)
 
 
 def with_braking(flight: Flight) -> Flight:

@@ -135,7 +135,7 @@ class _Place:
 
 
 def _visited(look_alike: Reach, asked: list[Judged], rival: Judged | None, path: Path) -> int | None:
-    """It flew to the look-alike, and either ended there, stopped there on purpose, or went nearer than to the target."""
+    """It flew to the look-alike, and ended there, stopped there on purpose, or went nearer than to the target."""
     place = _Place(look_alike, path, 0)
     there = place.within & (np.abs(path.xy - path.xy[0]) >= SET_OUT)
     real = {one: _Place(one.stage, path, one.begin or 0) for one in asked if isinstance(one.stage, Reach)}
@@ -148,17 +148,18 @@ def _visited(look_alike: Reach, asked: list[Judged], rival: Judged | None, path:
         moments.append(path.end)
     if rival is not None and not rival.last:
         counts = stopped if rival.stage.stop else np.ones(len(stopped), dtype=bool)
-        own, other = (np.where(counts & one.within, one.depth, -np.inf) for one in (real[rival], place))
-        if other.max() > -np.inf and other.max() >= own.max():
-            moments.append(int(other.argmax()))
+        right, wrong = (np.where(counts & one.within, one.depth, -np.inf) for one in (real[rival], place))
+        if wrong.max() > -np.inf and wrong.max() >= right.max():
+            moments.append(int(wrong.argmax()))
     return min((moment for moment in moments if moment is not None), default=None)
 
 
 def _on_purpose(place: _Place, real: dict[Judged, _Place], path: Path) -> Mask:
     """Where a stop would be for the look-alike's sake: facing it or out of its way, and not a pause or a search."""
     ends = [path.xy[0], *(other.center[-1] for other in real.values())]
-    off_way = np.min([distance_to_line(path.xy, *way) for way in pairwise(ends)] or [np.inf], axis=0) > DETOUR
-    meant = np.broadcast_to(off_way, path.time.shape).copy()
+    meant = np.ones(len(path.time), dtype=bool)
+    for way in pairwise(ends):
+        meant &= distance_to_line(path.xy, *way) > DETOUR
     if place.askew is not None and path.yaw is not None:
         meant |= place.askew <= FACING_DEG
         meant &= np.degrees(np.abs(path.yaw - path.shifted(path.yaw, -STILL_SECONDS))) <= STILL_DEG

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from flyproof.scenarios.checks.conditions import DIGITS, SLACK
 from flyproof.scenarios.checks.noise import denoised
 from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.flight import Flight, Floats
+from flyproof.scenarios.flight import STILL_ANGLE, STILL_DISTANCE, Flight, Floats
 
 Points = NDArray[np.complex128]
 Mask = NDArray[np.bool_]
@@ -92,6 +92,19 @@ class Path:
     def own_time(self) -> Floats:
         """Seconds since the start, less those spent waiting for the policy."""
         return np.cumsum(np.diff(self.time, prepend=0.0) * ~self.waiting)
+
+    @cached_property
+    def at_rest(self) -> int:
+        """The moment from which it held still for good, or said Stop. How long it then stayed is not its time."""
+        braking = self.flight.braking
+        braked = None if braking is None else first(braking.astype(bool))
+        flown = slice(None if braked is None else self.logged[max(braked - 1, 0)] + 1)
+        xy, z = self.xy[flown], self.z[flown]
+        # Twice the limits of holding still, since it may have been at one edge of them and ended at the other.
+        away = np.hypot(np.abs(xy - xy[-1]), z - z[-1]) > 2 * STILL_DISTANCE
+        if self.yaw is not None:
+            away |= np.abs(self.yaw[flown] - self.yaw[flown][-1]) > 2 * STILL_ANGLE
+        return int(latest(away)[-1])
 
     def heading(self, needed_by: str) -> Floats:
         """The unwrapped yaw, for a check that cannot do without it."""

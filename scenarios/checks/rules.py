@@ -7,9 +7,9 @@ import numpy as np
 from flyproof.scenarios.checks.conditions import SLACK, Condition, Reading, at_most, strictly
 from flyproof.scenarios.checks.detours import detour
 from flyproof.scenarios.checks.gauges import Gauge, fact, measured
-from flyproof.scenarios.checks.path import Path, first, latest
+from flyproof.scenarios.checks.path import Path, first
 from flyproof.scenarios.checks.stages import Judged
-from flyproof.scenarios.flight import STILL_ANGLE, STILL_DISTANCE, Ending, Flight
+from flyproof.scenarios.flight import Ending, Flight
 from flyproof.scenarios.task import Rules
 
 GAP_STEPS = 10  # a gap is this many times the log's median step,
@@ -88,12 +88,4 @@ def _time_limit(path: Path, rules: Rules | None) -> Condition:
     if flight.ending == Ending.TIME_LIMIT:
         taken = path.own_time[-1] if path.own_time[-1] >= limit - SLACK else end
         return strictly(measured("time_limit", "s", "was still flying after {}", end, taken, high=min(limit, taken)))
-    braked = None if flight.braking is None else first(flight.braking.astype(bool))
-    flown = slice(None if braked is None else path.logged[max(braked - 1, 0)] + 1)
-    xy, z = path.xy[flown], path.z[flown]
-    # Twice the limits of holding still, since it may have been at one edge of them and ended at the other.
-    away = np.hypot(np.abs(xy - xy[-1]), z - z[-1]) > 2 * STILL_DISTANCE
-    if path.yaw is not None:
-        away |= np.abs(path.yaw[flown] - path.yaw[flown][-1]) > 2 * STILL_ANGLE
-    arrived = latest(away)[-1]
-    return measured("time_limit", "s", "took {}", path.time[arrived], path.own_time[arrived], high=limit)
+    return measured("time_limit", "s", "took {}", path.time[path.at_rest], path.own_time[path.at_rest], high=limit)

@@ -49,7 +49,8 @@ def _verdict(flight: Flight, task: Task) -> Verdict:
     """Taking the target to be always in view can only help a flight that must fail."""
     time = np.append(flight.time, flight.time[-1] + AT_REST)
     rows = np.minimum(np.arange(len(time)), len(flight.time) - 1)
-    yaw, contact = (None if column is None else column[rows] for column in (flight.yaw, flight.contact))
+    yaw = None if flight.yaw is None else flight.yaw[rows]
+    contact = None if flight.contact is None else flight.contact[rows]
     return judge(Flight(time, flight.position[rows], yaw, contact, target_in_view=np.ones(len(time), bool)), task)
 
 

@@ -1,5 +1,6 @@
 """What a worker has loaded, as a run records it."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 
 from flyproof.agents.agent import Agent, AgentCard
@@ -23,7 +24,6 @@ def describe(
     given, provenance = briefing.arguments, provenance_of(agent)
     options, hide = briefing.backend.options.behaviour(), provenance.secrets.hide
     declared = declared_digests(provenance, opened)
-    checks = [source_digests(module) for module in user_checks(briefing.scenarios.values())]
     settings = asdict(replace(card, description=""))
     return Described(
         agent=AgentInfo(
@@ -40,11 +40,17 @@ def describe(
         weights=f"{hide(str(card.weights)) or 'undeclared'}/{digest(settings, *filter(None, [declared]))}",
         simulator=f"{backend.name}-v{backend.version}/flight-v{SORTIE_VERSION}"
         + (f"/{digest(options)}" if options else ""),
-        checks=f"v{CHECKS_VERSION}" + (f"/{digest(checks)}" if checks else ""),
+        checks=checks_fingerprint(user_checks(briefing.scenarios.values())),
         named=bool(card.weights or card.label) or (is_shipped(type(agent).__module__) and "server" not in card.details),
         files=provenance.secrets.hide_within(declared | opened_digests(provenance, opened)),
         first_answers=first,
     )
+
+
+def checks_fingerprint(modules: Iterable[str]) -> str:
+    """Of our checks, and of the user's own in those modules."""
+    sources = [source_digests(module) for module in modules]
+    return f"v{CHECKS_VERSION}" + (f"/{digest(sources)}" if sources else "")
 
 
 def difference_from(found: Described, expected: Described) -> str | None:

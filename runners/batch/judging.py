@@ -1,6 +1,7 @@
 """From a flight to the files of its record."""
 
 from dataclasses import asdict
+from typing import Any
 
 from flyproof.runners.episode_loop import Ablation, Flown
 from flyproof.runners.records import ConditionResult, EpisodeKey, EpisodeResult, Setup
@@ -9,9 +10,11 @@ from flyproof.runners.records.views import VIEWS, encode_views
 from flyproof.runners.report.detail import DETAIL, encode_detail
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.episode import Episode
+from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.logs import as_written
 from flyproof.scenarios.metrics import measure
 from flyproof.scenarios.reference import Progress
+from flyproof.scenarios.task import Task
 
 
 def record_flight(
@@ -21,15 +24,9 @@ def record_flight(
     rules = episode.task.rules
     assert rules is not None  # or it could not have been flown
     trajectory, flight = as_written(flown.flight)
-    verdict = judge(flight, episode.task)
     reference = episode.reference.rollout(episode.start, 0.0, Progress(), rules.duration or rules.time_limit)
-    metrics = measure(flight, reference, episode.task)
-    endpoint_success = metrics.pop("endpoint_success")
-    broken = {condition.name for condition in verdict.conditions if condition.stage is None and not condition.passed}
-    cause = verdict.cause
     result = EpisodeResult(
         **dict(key),
-        outcome="passed" if verdict.passed else "failed",
         instruction=episode.instruction,
         family=episode.family,
         tags=episode.tags,
@@ -37,17 +34,8 @@ def record_flight(
         ending=flown.flight.ending,
         ending_detail=flown.flight.ending_detail,
         duration=float(flight.time[-1]),
-        cause=cause.key if cause else None,
-        cause_subject=cause.subject or None if cause else None,
-        reason=cause.reason if cause else None,
-        failed_at=cause.time if cause else None,
-        completed=verdict.completed,
-        collision="collision" in broken,
-        close_call="people" in broken,
-        endpoint_success=bool(endpoint_success),
-        metrics=metrics,
         execution=flown.execution,
-        conditions=tuple(ConditionResult(**asdict(condition)) for condition in verdict.conditions),
+        **verdict_fields(flight, reference, episode.task),
     )
     setup = Setup(
         vehicle=episode.vehicle,
@@ -63,3 +51,24 @@ def record_flight(
     if flown.views:
         files[VIEWS] = encode_views(flown.views)
     return files
+
+
+def verdict_fields(flight: Flight, reference: Flight, task: Task) -> dict[str, Any]:
+    """The fields of an `EpisodeResult` that the checks and metrics decide."""
+    verdict, metrics = judge(flight, task), measure(flight, reference, task)
+    broken = {condition.name for condition in verdict.conditions if condition.stage is None and not condition.passed}
+    cause = verdict.cause
+    return {
+        "outcome": "passed" if verdict.passed else "failed",
+        "cause": cause.key if cause else None,
+        "cause_subject": cause.subject or None if cause else None,
+        "reason": cause.reason if cause else None,
+        "failed_at": cause.time if cause else None,
+        "completed": verdict.completed,
+        "collision": "collision" in broken,
+        "close_call": "people" in broken,
+        "endpoint_success": bool(metrics.pop("endpoint_success")),
+        "metrics": metrics,
+        "conditions": tuple(ConditionResult(**asdict(condition)) for condition in verdict.conditions),
+        "unjudged": verdict.unjudged,
+    }

@@ -96,6 +96,7 @@ class RunHeader(Document):
     versions: dict[str, str] = Field(default_factory=dict)  # of Python and the packages that fly
     limits: Limits = Limits()
     episode_settings: EpisodeSettings | None = None  # release 0.2 stored none
+    rescored: bool = False  # its flights were judged again, by `flyproof rescore`
 
     @property
     def vehicle(self) -> str:
@@ -125,6 +126,8 @@ class RunHeader(Document):
             labels.append(f"{self.arguments.ablate} ablated")
         if self.agent.sees_truth:
             labels.append("sees the simulator's truth")
+        if self.rescored:
+            labels.append("rescored")
         labels.append(f"vehicle {self.vehicle}")
         labels.append(f'instruction "{self.instruction}"' if self.instruction else f"instruction {AS_GENERATED}")
         return ", ".join(labels)

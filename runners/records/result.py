@@ -65,3 +65,4 @@ class EpisodeResult(EpisodeKey, Document):
     metrics: dict[str, float | None] = Field(default_factory=dict)
     execution: dict[str, Any] = Field(default_factory=dict)  # the executor's counts
     conditions: tuple[ConditionResult, ...] = ()
+    unjudged: tuple[str, ...] = ()  # what the flight's record cannot show, each as "subject: why"

@@ -140,7 +140,7 @@ def _visited(look_alike: Reach, asked: list[Judged], rival: Judged | None, path:
     there = place.within & (np.abs(path.xy - path.xy[0]) >= SET_OUT)
     real = {one: _Place(one.stage, path, one.begin or 0) for one in asked if isinstance(one.stage, Reach)}
     for other in real.values():  # somebody who walks up to a vehicle at its target has not been visited
-        there &= ~other.within | ((place.fit > other.fit) & (look_alike.track is None))
+        there &= (other.depth < 0) | ((place.fit > other.fit) & (look_alike.track is None))
     stopped = path.stopped(reach.speed(look_alike, path), look_alike.stop_speed)
 
     moments = [first(held_for(there & stopped & _on_purpose(place, real, path), path.own_time) >= DWELL_SECONDS)]

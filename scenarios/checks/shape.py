@@ -62,8 +62,22 @@ def judge(stage: Shape, path: Path, begin: int, last: bool) -> Finding:
     return Finding(tuple(readings), completed, tuple(aids), ended=window.stop - 1)
 
 
+def _with_smaller_bend(local: Points, needed: float) -> Points:
+    """A lopsided S hardly crosses its line. Its smaller bend is measured from the chord to the tip of the larger."""
+    tip = int(np.abs(local.imag).argmax())
+    side = np.sign(local.imag[tip])
+    if (side * local.imag).min() <= -needed:
+        return local
+    parts = local[: tip + 1], local[tip:]
+    before, after = (side * ((part - part[0]) * np.exp(-1j * np.angle(part[-1] - part[0]))).imag for part in parts)
+    off_chords = np.concatenate([before, after[1:]])
+    return np.where(off_chords <= -needed / 2, local.real + 1j * side * off_chords, local)
+
+
 def _bends(stage: Shape, local: Points, when: float) -> list[Reading]:
     needed = amplitude(stage, local[-1].real)
+    if stage.bends == 2:
+        local = _with_smaller_bend(local, needed)
     wide = np.flatnonzero(np.abs(local.imag) >= needed)
     sides = np.sign(local.imag[wide])
     swaps = np.flatnonzero(np.diff(sides))

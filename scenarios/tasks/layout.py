@@ -46,6 +46,7 @@ class Variant:
 
     def task(self, instruction: str | None = None) -> Task:
         ends = np.cumsum([len(step.checks) for step in self.steps]).tolist()
+        named = {step.target.name for step in self.steps if step.target}  # another stage sends the vehicle to these
         return Task(
             instruction=instruction,
             stages=tuple(check for step in self.steps for check in step.checks),
@@ -53,6 +54,7 @@ class Variant:
                 check.model_copy(update={"instead_of": end - 1})
                 for step, end in zip(self.steps, ends, strict=True)
                 for check in step.look_alikes
+                if not (isinstance(check, Reach) and check.name in named)
             ),
             rules=self.rules,
         )

@@ -87,6 +87,8 @@ def require_needed(site: Site, steps: Sequence[Step]) -> None:
         check = step.checks[-1]
         if not (isinstance(check, Reach) and check.center and step.look_alikes and before and after):
             continue
+        if math.dist(check.center, after) < check.radius:  # the next stage is about the same place
+            continue
         if distance_to_line(point(check.center), point(before), point(after)) < check.radius:
             raise UnfitError("an object to go to lay on the way to the next")
 

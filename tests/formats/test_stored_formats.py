@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from flyproof.runners import compare, read_run
+from flyproof.runners.batch.rescoring import rescore
 from flyproof.runners.report import write_report
 from flyproof.runners.video import write_video
 from flyproof.scenarios.checks import judge
@@ -33,6 +34,11 @@ def test_a_format_1_run_can_be_filmed_and_reported(run):
     write_report(run.path)
     assert record.video.stat().st_size > 10_000
     assert "vertical-val-0000" in (run.path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_format_1_run_can_be_rescored(run, tmp_path):
+    (result,) = rescore(run.path, tmp_path / "again").results
+    assert (result.outcome, result.instruction) == ("failed", run.results[0].instruction)
 
 
 def test_a_format_1_baseline_still_gates_its_run(run):

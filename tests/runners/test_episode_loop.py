@@ -50,7 +50,7 @@ def test_the_world_moves_on_while_the_agent_thinks(episode, backend):
     agent = Scripted(rise_then_stop, latency=0.5)
     flown = fly(episode, agent, backend)
     assert [seen.time for seen in agent.seen] == pytest.approx([0, 0.5, 1, 1.5, 2])
-    assert flown.flight.time[-1] == pytest.approx(2.5)
+    assert flown.flight.time[~flown.flight.braking][-1] == pytest.approx(2.5)
     assert flown.flight.position[5, 2] == pytest.approx(episode.start.z, abs=0.005)
     assert flown.flight.position[-1, 2] > episode.start.z + 0.3
     assert flown.execution["update_latency"] == pytest.approx(0.5)
@@ -71,7 +71,7 @@ def test_a_rate_that_does_not_divide_the_control_rate_holds_on_average(episode, 
 
 def test_waiting_for_a_slow_agent_is_not_taken_for_stopping(episode, backend):
     flight = fly(episode, Scripted(rise_then_stop), backend, latency=4.0, executor="blocking").flight
-    assert (flight.ending, flight.time[-1]) == (Ending.STOPPED, pytest.approx(9.0))
+    assert (flight.ending, flight.time[~flight.braking][-1]) == (Ending.STOPPED, pytest.approx(9.0))
 
 
 @pytest.mark.parametrize(

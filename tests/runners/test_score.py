@@ -10,7 +10,7 @@ from PIL import Image
 from flyproof.runners.cli import main
 
 SHARED = Path(__file__).parents[3] / "shared"
-needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the sample flights and logs in ../shared are absent")
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="other people's logs in ../shared are absent")
 
 
 @pytest.fixture
@@ -63,9 +63,8 @@ def test_scoring_imports_nothing_heavy(score):
     assert not imported & {"scipy", "torch", "numba", "pybullet", "matplotlib", "PIL"}
 
 
-@needs_shared
 def test_every_sample_flight_gets_its_expected_verdict_and_cause(score):
-    folder = SHARED / "flights"
+    folder = Path(__file__).parents[1] / "scenarios/samples/flights"
     rows = list(csv.DictReader((folder / "expected.csv").read_text().splitlines()))
     found = {}
     for name in (row["name"] for row in rows):

@@ -1,5 +1,5 @@
 train:
-  - "(turn|go|head|bear|swing) {direction} (at|by|in front of|when you reach|when you get to) the {target}"
+  - "(turn|go|head|bear|swing) {direction} (at|by|close to|when you reach|when you get to) the {target}"
   - "(take|make) a {direction} (turn|) at the {target}"
   - "(go|fly|continue) (to|up to|as far as) the {target} and (turn|go) {direction}"
   - "(reach|approach) the {target} and (take a {direction}|turn to the {direction})"

@@ -33,7 +33,7 @@ def moved(flight, episode):
 
 
 def briefly(episode):
-    rules = episode.task.rules.model_copy(update={"time_limit": 0.3})
+    rules = episode.task.rules.model_copy(update={"duration": 0.3})
     return replace(episode, task=episode.task.model_copy(update={"rules": rules}))
 
 
@@ -48,7 +48,7 @@ def test_each_protocol_carries_the_exact_image_and_words(stand_in, protocol, epi
     server = stand_in(protocol, lambda request: STILL)
     agent, seen = load_agent(f"{server.url}?latency=0.1"), []
     flight = fly(briefly(episode), agent, backend, on_answer=lambda shown, _: seen.append(shown)).flight
-    assert flight.ending == Ending.TIME_LIMIT
+    assert flight.ending == Ending.DURATION
     sent = server.requests[0]
     if "groot" in protocol:
         image, words = sent["video"]["front"][0, 0], sent["language"]["task"][0][0]
@@ -80,7 +80,8 @@ def test_uav_flow_is_centimetres_to_the_right_with_degrees_in_and_radians_out(st
 def test_a_reply_that_says_done_is_flown_to_its_end(stand_in, episode, backend):
     server = stand_in("openpi", lambda request: {"actions": np.tile([0, 0, 0.4, 0], (20, 1)), "done": True})
     flight = fly(episode, load_agent(server.url), backend).flight
-    assert (flight.ending, flight.time[-1], len(server.requests)) == (Ending.STOPPED, pytest.approx(2.0), 1)
+    assert (flight.ending, len(server.requests)) == (Ending.STOPPED, 1)
+    assert flight.time[~flight.braking][-1] == pytest.approx(2.0)
     assert moved(flight, episode)[2] == pytest.approx(0.75, abs=0.08)
 
 
@@ -310,7 +311,7 @@ def test_tls_checks_the_servers_certificate(stand_in, kind, episode, backend, tm
     with pytest.raises(AgentUnavailableError, match="certificate verify failed"):
         fly(briefly(episode), load_agent(url), backend)
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    assert fly(briefly(episode), load_agent(url), backend).flight.ending == Ending.TIME_LIMIT
+    assert fly(briefly(episode), load_agent(url), backend).flight.ending == Ending.DURATION
 
 
 def test_the_documented_file_flies(stand_in, episode, backend, tmp_path):

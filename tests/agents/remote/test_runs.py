@@ -238,6 +238,7 @@ def test_a_sweep_plots_a_line_for_each_executor(tmp_path, capsys):
     assert {(run.info.agent.executor, run.info.agent.latency) for run in runs.values()} == set(
         itertools.product(["queue", "blocking"], [0, 3])
     )
-    assert (runs["queue-0.0"].summary.passed, runs["queue-3.0"].summary.passed) == (1, 0)
+    quick, slow = (runs[name].results[0] for name in ("queue-0.0", "queue-3.0"))
+    assert (quick.outcome, slow.outcome) == ("passed", "passed") and slow.metrics["time"] > 5 * quick.metrics["time"]
     figure = (tmp_path / "sweep" / "success-vs-latency.svg").read_text()
     assert "executor queue" in figure and "executor blocking" in figure

@@ -20,8 +20,7 @@ from flyproof.envs.proving_ground import block, scene_of
 from flyproof.scenarios.reference import Pose
 from flyproof.scenarios.vehicle import Vehicle
 
-RECORDINGS = Path(__file__).parents[4] / "shared" / "airsim"
-pytestmark = pytest.mark.skipif(not RECORDINGS.is_dir(), reason="the recordings in ../shared/airsim are absent")
+RECORDINGS = Path(__file__).parent / "recordings"
 
 STRUCTS = {
     "getMultirotorState": wire.MultirotorState,

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from flyproof.envs.mount import camera_pose
 from flyproof.envs.sortie import SORTIE_VERSION, Sortie
+from flyproof.scenarios.checks.braking import COAST
 from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.flight import Ending
 from flyproof.scenarios.vehicle import CameraMount, Vehicle
@@ -85,14 +86,14 @@ def test_touching_anything_else_is_a_collision(start, pose, velocity, name):
     flight = fly(start(pose), velocity).flight()
     assert flight.ending == Ending.COLLISION
     assert flight.contact_with == ("",) * (len(flight.time) - 1) + (name,)
-    assert (flight.clearance[-1] == 0) == (name != "floor")
+    assert flight.clearance[-1] == 0
     assert (flight.person_distance[-1] == 0) == (name == "worker")
 
 
 def test_landing_ends_after_unbroken_contact_and_only_on_the_asked_surface(start):
     flight = fly(start((3, 0, 0.5, 0)), (0, 0, -0.3)).flight()
     assert flight.ending == Ending.LANDED
-    assert flight.time[-1] - flight.time[flight.contact][0] == approx(1.5)
+    assert flight.time[-1] - flight.time[flight.contact][0] == approx(12)
     assert fly(start((3, 0, 0.5, 0), rules={"landing_surface": None}), (0, 0, -0.3)).ending == Ending.COLLISION
 
 
@@ -101,7 +102,7 @@ def test_a_hop_restarts_the_landing(start):
     flight = fly(fly(sortie, (0, 0, 0.6), seconds=0.7), (0, 0, -0.3)).flight()
     assert flight.ending == Ending.LANDED
     assert np.count_nonzero(np.diff(flight.contact)) == 3
-    assert flight.contact[-17:].tolist() == [False] + [True] * 16
+    assert flight.contact[-122:].tolist() == [False] + [True] * 121
 
 
 def test_a_very_gentle_landing_is_not_cut_short_as_standing_still(start):
@@ -111,17 +112,40 @@ def test_a_very_gentle_landing_is_not_cut_short_as_standing_still(start):
 
 def test_standing_still_ends_it_but_creeping_and_turning_do_not(start):
     sortie = fly(start(), (0, 0, 0))
-    assert (sortie.ending, sortie.time) == (Ending.SETTLED, 3.0)
+    assert (sortie.ending, sortie.time) == (Ending.SETTLED, 12.0)
     for velocity, yaw_rate in [((0.06, 0, 0), 0), ((0, 0, 0), 0.07)]:
-        sortie = fly(start(rules={"time_limit": 6}), velocity, yaw_rate)
-        assert (sortie.ending, sortie.time) == (Ending.TIME_LIMIT, 6.0)
+        sortie = fly(start(rules={"time_limit": 16}), velocity, yaw_rate)
+        assert (sortie.ending, sortie.time) == (Ending.TIME_LIMIT, approx(17.5, abs=1.5))
+
+
+def test_a_pause_of_ten_seconds_ends_nothing_in_the_air_or_on_the_pad(start):
+    for pose, arriving in [((0, 0, 1.5, 0), (-1, 0, 0)), ((3, 0, 0.3, 0), (0, 0, -0.3))]:
+        sortie = fly(fly(start(pose), arriving, seconds=1.5), (0, 0, arriving[2]), seconds=10)
+        assert fly(sortie, (0, 0, 0.5), seconds=3).ending is None
+
+
+def test_waiting_does_not_count_against_the_time_limit(start):
+    sortie = fly(start(rules={"time_limit": 3}), (0, 0, 0), seconds=30, waiting=True)
+    assert (fly(sortie, (-1, 0, 0)).ending, sortie.time) == (Ending.TIME_LIMIT, approx(33, abs=0.2))
+
+
+@pytest.mark.parametrize(("x", "ending"), [(3.0, Ending.STOPPED), (5.9, Ending.COLLISION)])
+def test_after_stop_it_brakes_and_may_hit_what_is_ahead(start, x, ending):
+    sortie = fly(start((x, 0, 1.5, 0)), (2, 0, 0), seconds=2)
+    said_at, touching = sortie.pose().x, sortie.touching
+    sortie.end(Ending.STOPPED)
+    flight = sortie.flight()
+    assert (touching, flight.ending) == (False, ending)
+    assert flight.braking.tolist() == (flight.time > 2.05).tolist()
+    if ending == Ending.STOPPED:  # as the checks estimate it for a log that ends at Stop
+        assert flight.position[-1, 0] - said_at == approx(2 * COAST, abs=0.1)
 
 
 def test_waiting_pauses_the_stillness_count(start):
     sortie = fly(fly(start(), (0, 0, 0), seconds=2), (0, 0, 0), seconds=5, waiting=True)
     flight = fly(sortie, (0, 0, 0)).flight()
-    assert (flight.ending, flight.time[-1]) == (Ending.SETTLED, 8.0)
-    assert flight.waiting.tolist() == [False] * 21 + [True] * 50 + [False] * 10
+    assert (flight.ending, flight.time[-1]) == (Ending.SETTLED, 17.0)
+    assert flight.waiting.tolist() == [False] * 21 + [True] * 50 + [False] * 100
 
 
 def test_a_fixed_duration_ignores_stillness(start):
@@ -132,8 +156,9 @@ def test_a_fixed_duration_ignores_stillness(start):
 def test_distances_are_from_the_hull(start):
     assert start((9, 0, 2, 0.3)).flight().clearance == approx([1 - 0.18], abs=0.005)
     assert start((0, -5, 1, 0)).flight().clearance == approx([0.2 - 0.05], abs=1e-4)
-    assert start((3, 0, 0.1, 0)).flight().clearance > 4  # neither the floor nor the landing surface counts
-    flight = fly(start((-1, 5, 1, 0)), (0, 0, 0)).flight()
+    assert start((0, 0, 0.3, 0)).flight().clearance == approx([0.3 - 0.05], abs=1e-4)
+    assert start((3, 0, 0.1, 0)).flight().clearance > 4  # over the landing surface, neither it nor the floor counts
+    flight = fly(start((-1, 5, 1, 0)), (0, 0, 0), seconds=3).flight()
     assert flight.person_distance == approx(np.hypot(flight.time - 2, 1) - 0.25 - 0.18, abs=0.006)
 
 
@@ -204,9 +229,9 @@ def test_looking_changes_nothing(start):
 def test_golden_flight(start, bullet):
     """If this moves, stored baselines no longer compare: raise the version of what changed, then the figures."""
     sortie = start((0.6, -0.4, 1.5, 0.2), wind=3, gusts=1, payload=0.1, response_lag=0.1)
-    legs = [((1.5, 0.5, 0.4), 0.8, 1.0), ((0.8, -2, -0.5), -1.2, 0.8), ((0, 0, -0.5), 0, 9)]
+    legs = [((1.5, 0.5, 0.4), 0.8, 1.0), ((0.8, -2, -0.5), -1.2, 0.8), ((0, 0, -0.5), 0, 19)]
     poses = [fly(sortie, *leg).pose() for leg in legs]
-    assert (bullet.version, SORTIE_VERSION) == (2, 1)
+    assert (bullet.version, SORTIE_VERSION) == (2, 2)
     golden = [[1.36, 0.241, 1.786, 0.817], [2.469, 0.383, 1.649, 0.361], [2.988, -0.009, 0.07, 0.038]]
     assert np.array(poses) == approx(np.array(golden), abs=0.003)
-    assert (sortie.ending, sortie.time) == (Ending.LANDED, 6.5)
+    assert (sortie.ending, sortie.time) == (Ending.LANDED, 17.0)

@@ -134,13 +134,13 @@ def flown(run, **figures):
 
     def timed(result):
         time, clearance = figures.get(result.scenario, (10.0, 0.8))
-        return result.model_copy(update={"duration": time, "metrics": {"least_clearance": clearance}})
+        return result.model_copy(update={"metrics": {"time": time, "least_clearance": clearance}})
 
     return replace(run, results=tuple(map(timed, run.results)))
 
 
 def test_a_policy_that_became_three_times_slower_breaks_the_limit(flyproof, fake_run, tmp_path):
-    quick, slow = (fake_run(name, "PPPPF", duration=time).path for name, time in (("a", 4.0), ("b", 12.0)))
+    quick, slow = (fake_run(name, "PPPPF", metrics={"time": time}).path for name, time in (("a", 4.0), ("b", 12.0)))
     baseline = tmp_path / "baseline.json"
     assert flyproof("baseline", quick, baseline).code == 0
     done = flyproof("compare", baseline, slow)
@@ -168,8 +168,8 @@ def test_a_quick_failure_is_not_speed(fake_run):
 
 
 def test_a_suites_paired_limit_holds_unless_the_command_gives_another(fake_run):
-    before = fake_run("a", "PP", duration=4.0, info={"limits": Limits(max_slowdown=2)})
-    slow = fake_run("b", "PP", duration=12.0)
+    before = fake_run("a", "PP", metrics={"time": 4.0}, info={"limits": Limits(max_slowdown=2)})
+    slow = fake_run("b", "PP", metrics={"time": 12.0})
     assert [compare(before, slow, max_slowdown=given).verdict for given in (None, 4)] == ["regression", "pass"]
 
 

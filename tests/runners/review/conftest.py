@@ -2,11 +2,12 @@ import os
 import shutil
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from flyproof.agents.agent import AgentCard
 from flyproof.agents.baselines import Expert
-from flyproof.agents.plans import Stop
+from flyproof.agents.plans import Stop, Velocities
 from flyproof.runners import evaluate
 from flyproof.runners.records import AgentInfo, EpisodeKey, EpisodeResult, Fingerprints, RunArguments, RunInfo
 from flyproof.runners.report import write_report
@@ -26,15 +27,18 @@ CHROMIUM_FLAGS = [
 
 
 class Quitter(Expert):
-    """Flies well, but gives up after four seconds on every seed but 0."""
+    """Flies well, but soon gives up on every seed but 0. With its braking, such a flight lasts four seconds."""
 
     card = AgentCard(sees_truth=True, rate=5, description=f"Gives up. {HOSTILE}")
 
-    def reset(self, seed):
-        self.patience = 4.0 if seed else 60.0
+    def reveal(self, episode, pose):
+        super().reveal(episode, pose)
+        self.quits = episode.seed > 0
 
     def act(self, observation):
-        return Stop(notes={"why": HOSTILE}) if observation.time >= self.patience - 1e-6 else super().act(observation)
+        if not self.quits or observation.time < 1.35:
+            return super().act(observation)
+        return Stop(notes={"why": HOSTILE}) if observation.time > 3.35 else Velocities(np.zeros((1, 4)), period=0.2)
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,7 @@ from flyproof.runners.report import write_comparison, write_report
 from flyproof.runners.report.detail import DETAIL
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=20_000)
 
 VIDEO_TIMES = "[...document.querySelectorAll('video')].map(video => video.currentTime)"
 

@@ -27,18 +27,27 @@ SEEN = []  # the agent is copied, so it cannot keep them itself
 class Watcher(Agent):
     card = AgentCard(image_size=(96, 64))
 
+    def reset(self, seed):
+        SEEN.clear()  # of its warm-up
+
     def act(self, observation):
         SEEN.append(observation.image)
         return Stop() if observation.time > 0.95 else Velocities(np.array([[1.0, 0.5, 0.2, 1.0]]), tilt=-0.6)
 
 
 class Broken(Agent):
+    flights = 0
+
+    def reset(self, seed):
+        self.flights += 1
+
     def act(self, observation):
+        if self.flights <= 2:  # its warm-up, which must pass for it to be scored
+            return Stop()
         raise RuntimeError("no weights\nat all " + "x" * 5000)
 
 
 def fly_once(agent, folder, **options):
-    SEEN.clear()
     run = evaluate(agent, "orbit", episodes=1, split="val", video="none", workers=0, out=folder, **options)
     return run.record(run.results[0].id)
 
@@ -62,8 +71,8 @@ def test_a_video_is_seekable_h264_on_the_flights_clock(flown):
     assert content.index(b"moov") < content.index(b"mdat")
     keyframes = content.index(b"stss") + 8
     assert int.from_bytes(content[keyframes : keyframes + 4]) == 5
-    views = [Cameras(record).agent(sample) for sample in (19, 20, 21)]
-    errors = [difference(view[20:], pictures[20][AGENT.area][20:]) for view in views]
+    views = [Cameras(record).agent(sample) for sample in (9, 10, 11)]
+    errors = [difference(view[20:], pictures[10][AGENT.area][20:]) for view in views]
     assert np.argmin(errors) == 1 and errors[1] < 8
 
 

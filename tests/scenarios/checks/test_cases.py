@@ -60,7 +60,7 @@ CASES = {
     "orbit in two halves": (
         [ORBIT],
         lambda p: p.to(2).around(4, 0, 180).to(10).to(6).around(4, 0, 185),
-        "orbit: coverage",
+        "orbit: roundness",
     ),
     "orbit not facing": ([{**ORBIT, "facing_deg": 45}], lambda p: p.to(2).around(4, 0, 365), "orbit: coverage"),
     "orbit without end": ([ORBIT], lambda p: p.to(2).around(4, 0, 720), "orbit: overshoot"),

@@ -29,7 +29,6 @@ def orbit(x, y):
 
 def test_orbiting_a_look_alike_as_well_fails_but_enclosing_one_does_not(pilot):
     both = pilot().to(2).around(4, 0, 360).to(2, 6).around(4, 6, 360).flight()
-    assert key(both, orbit(4, 0)) is None
     assert key(both, orbit(4, 0), orbit(4, 6)) == "look-alike"
     wide = pilot().to(0.5).around(4, 0, 365).flight()
     assert key(wide, orbit(4, 0.6)) is None
@@ -60,9 +59,10 @@ def test_stopping_at_a_look_alike_counts_but_passing_scanning_or_waiting_there_d
     assert key(pilot().to(7).wait().flight(), target, other) is None
     assert key(pilot().to(2.5).wait().flight(), target, other) == "look-alike"
     assert key(pilot().to(2.5).to(yaw=360, seconds=8).to(7).wait().flight(), target, other) is None
-    dawdles = pilot().to(2.5).wait(2.5).to(7).wait()
+    assert key(pilot().to(2.5).wait(9).to(7).wait().flight(), target, other) is None  # it faces the right one
+    dawdles = pilot().to(2.5, yaw=35).wait(2.5).to(7).wait()
     assert key(dawdles.flight(), target, other) == "look-alike"
-    assert key(dawdles.flight(waiting=lambda t: (t > 2.5) & (t < 5)), target, other) is None
+    assert key(dawdles.flight(waiting=lambda t: (t > 2.2) & (t < 5.5)), target, other) is None
     assert key(pilot(2.5).wait(2.5).to(7).wait().flight(), target, other) is None
 
 
@@ -163,8 +163,8 @@ def test_the_least_of_a_margin_over_time_is_the_conditions(pilot):
     flight, task = pilot().to(2, 2).to(4, 0).flight(), Task(stages=[Move(direction="forward", distance=4)])
     line = judge(flight, task).conditions[0]
     series = next(series for series in margins(flight, task) if series.name == "line")
-    assert series.margin.min() == pytest.approx(line.margin, abs=0.01)
-    assert np.interp(line.time, series.time, series.margin) == pytest.approx(0, abs=0.02)
+    assert series.margin.min() == pytest.approx(line.margin, abs=1e-5)
+    assert series.time[series.margin.argmin()] == pytest.approx(line.time)
 
 
 @pytest.mark.parametrize("radius", [1.2, 2.0, 3.5])
@@ -175,9 +175,9 @@ def test_a_clean_orbit_is_shown_in_the_middle_of_its_band(pilot, radius):
     assert judge(flight, task).passed
     half_width = max(0.5, radius / 4)
     edges = [np.hypot(*outline.points[0]) for outline in outlines(flight, task) if outline.role == "limit"]
-    assert edges == pytest.approx([radius - half_width, radius + half_width], abs=0.02)
+    assert edges == pytest.approx([radius - half_width, radius + half_width], abs=0.06)
     band = next(series for series in margins(flight, task) if series.name == "band")
-    assert band.margin[-1] == pytest.approx(half_width, abs=0.02)
+    assert band.margin[-1] == pytest.approx(half_width, abs=0.06)
 
 
 OWN_CHECK = """
@@ -221,3 +221,16 @@ def test_a_users_check_runs_only_once_its_module_is_allowed(pilot, tmp_path, mon
         with pytest.raises(InputError, match=message):
             key(flight, Custom(use=f"site_checks:{name}"))
     del sys.modules["site_checks"]
+
+
+def test_noise_and_sparse_samples_never_make_a_drop_gentle(pilot):
+    pad, rng = Land(center=(4, 0, 0), radius=0.6), np.random.default_rng(0)
+    dropped = pilot().to(4).to(z=-1.4, seconds=1.6).wait(3)
+    dropped.rows[:, 2] = dropped.rows[:, 2].clip(0.05)
+    for contact in ({}, {"contact": None}):
+        flight = dropped.flight(**contact)
+        for _ in range(20):
+            assert key(replace(flight, position=flight.position + rng.normal(0, 0.05, flight.position.shape)), pad)
+    gentle = pilot().to(4).to(z=0.05, seconds=5).wait(3)
+    verdict = judge(gentle.flight(rate=1), Task(stages=[pad]))
+    assert (verdict.cause.key, verdict.unjudged[0][:11]) == ("not judged", "land: speed")

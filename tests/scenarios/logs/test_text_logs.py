@@ -103,7 +103,7 @@ def test_every_field_survives_writing_and_text_stays_text(count):
         ending=Ending.AGENT_ERROR,
         ending_detail="@SUM(A1)",
         **{name: rng.normal(size=count) for name in ("yaw", "roll", "pitch", "tilt", "clearance")},
-        **{name: rng.random(count) < 0.5 for name in ("contact", "target_in_view", "waiting")},
+        **{name: rng.random(count) < 0.5 for name in ("contact", "target_in_view", "waiting", "braking")},
     )
     text, written = as_written(flight)
     assert text.startswith("t,x,y,z,yaw,")

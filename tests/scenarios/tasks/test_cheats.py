@@ -7,78 +7,25 @@ import pytest
 
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.scenario import scenario_names
+from tests.scenarios.tasks.conftest import (
+    SIGN,
+    at,
+    circle,
+    come_down,
+    corners,
+    cross,
+    go_by,
+    goal,
+    look_alike,
+    stop_at,
+    trail,
+    turned,
+    unit,
+    way,
+    weave,
+)
 
 SEEDS = range(3)
-WAYS = {"forward": 1, "left": 1j, "back": -1, "right": -1j}
-SIGN = {"left": 1, "right": -1, "up": 1, "down": -1, "counterclockwise": 1, "clockwise": -1}
-
-
-def at(stage):
-    return complex(*stage.center[:2])
-
-
-def unit(vector):
-    return vector / abs(vector)
-
-
-def way(pen):
-    direction = pen.stage.direction
-    return pen.heading * WAYS[direction] if isinstance(direction, str) else complex(*direction[:2])
-
-
-def goal(pen):
-    return pen.start + way(pen) * pen.stage.distance
-
-
-def stop_at(pen, stage, swing=0.0):
-    """Just inside a reach, facing it, `swing` radians round from the near side."""
-    center = at(stage) if stage.center else complex(*stage.track[-1][1:])
-    near = unit(pen.here - center) * np.exp(1j * swing) * (stage.radius - 0.4)
-    return pen.to(center + (1.5 * complex(*stage.side) if stage.side else near), face=center).wait()
-
-
-def look_alike(pen):
-    return next(stage for stage in pen.episode.task.look_alikes if stage.check == pen.stage.check)
-
-
-def circle(pen, stage, radius, degrees):
-    angles = SIGN[stage.direction] * np.radians(np.linspace(0, degrees, 60))
-    return pen.through(at(stage) + radius * unit(pen.here - at(stage)) * np.exp(1j * angles), speed=1.0)
-
-
-def cross(pen, stage, aside=0.0, above=0.0, backwards=False):
-    normal = complex(*stage.normal[:2]) * (-1 if backwards else 1)
-    places = at(stage) + normal * (np.array([-0.8, 0.8]) + 1j * aside)
-    return pen.through(places, z=stage.center[2] + above)
-
-
-def go_by(pen, stage, offset):
-    ahead = unit(at(stage) - pen.here)
-    return pen.through(at(stage) + ahead * (np.array([-0.5, 1.3]) + 1j * SIGN[stage.side] * offset))
-
-
-def come_down(pen, speed, gap=0.0, aside=0.0):
-    rest = pen.stage.center[2] + pen.episode.vehicle.height / 2
-    return pen.to(z=2.8).to(at(pen.stage) + aside).wait(0.5).to(z=rest + gap, speed=speed, contact=not gap)
-
-
-def weave(pen, bends, amplitude=1.5):
-    sides = SIGN[pen.stage.first] * amplitude * (-1) ** np.arange(bends)
-    return pen.through(pen.start + pen.heading * np.append(2 * np.arange(bends) + 1 + 1j * sides, 2 * bends)).wait()
-
-
-def corners(stage):
-    return np.array([complex(*point) for point in stage.points])
-
-
-def trail(pen, stage, since, until, offset=-3.5):
-    """Keep a fixed offset from a worker, along the line on which they were first seen."""
-    track = np.array(stage.track)
-    offset *= unit(complex(*track[0, 1:]) - pen.start)
-    for time in np.arange(since + 1, until + 0.5):
-        worker = np.interp(time, track[:, 0], track[:, 1] + 1j * track[:, 2])
-        pen.to(worker + offset, face=worker, seconds=1.0)
-    return pen
 
 
 def honest(pen, stage):
@@ -100,10 +47,6 @@ def in_order(pen, order=1):
         pen.stage = stage
         honest(pen.to(z=2.5), stage)
     return pen
-
-
-def turned(pen, degrees):
-    return pen.to(turn=SIGN[pen.stage.direction] * math.radians(degrees))
 
 
 HONEST = {
@@ -165,7 +108,7 @@ CHEATS = {
         ),
     },
     "shape": {"straight": lambda p: weave(p, p.stage.bends, 0.0), "one bend": lambda p: weave(p, 1)},
-    "search": {"not in view": lambda p: stop_at(p, p.stage).to(turn=math.pi).wait()},
+    "search": {"another object": lambda p: stop_at(p, look_alike(p))},
     "between": {
         "round": lambda p: cross(p, p.stage, aside=p.stage.width / 2 + 1),
         "over": lambda p: cross(p, p.stage, above=p.stage.height / 2),
@@ -188,7 +131,7 @@ CHEATS = {
     },
     "follow": {
         "switching": lambda p: trail(trail(p, p.stage, 0, 8), look_alike(p), 8, 20, offset=-2.0),
-        "losing them": lambda p: trail(p, p.stage, 0, 12).to(turn=math.pi, seconds=1).wait(7),
+        "losing them": lambda p: trail(p, p.stage, 0, 12).to(p.start - 6 * p.heading, seconds=3).wait(5),
     },
     "route": {"a short cut": lambda p: stop_at(p, p.stage)},
     "mission": {"another order": lambda p: in_order(p, -1).wait()},
@@ -224,3 +167,19 @@ def test_the_reference_passes_and_the_opposite_and_a_hover_fail(name, episode_of
             assert judge(pen_for(episode).reference().flight(), episode.task).passed
             assert not judge(pen_for(episode).reference(other).flight(), episode.task).passed
             assert not judge(pen_for(episode).wait(20).flight(), episode.task).passed
+
+
+@pytest.mark.parametrize("name", scenario_names())
+def test_doing_both_of_a_pair_passes_at_most_one(name, episode_of, pen_for):
+    """A policy that ignores the words flies the same in both. Its best hope is to do one task and then the other."""
+    for seed in SEEDS:
+        pair = episode_of(name, seed), episode_of(name, seed, True)
+        for first, second in (pair, pair[::-1]):
+            for retrace in (False, True):
+                pen = pen_for(first).reference().wait()
+                if retrace:
+                    pen.rows += [(2 * pen.rows[-1][0] - time, *pose) for time, *pose in pen.rows[-2::-1]]
+                since = pen.to(pen.start, z=first.start.z, turn=first.start.yaw - pen.yaw).rows[-1][0]
+                pen.rows += [(since + time, *pose) for time, *pose in pen_for(second).reference().rows[1:]]
+                tasks = (episode.task.model_copy(update={"rules": None}) for episode in pair)
+                assert not all(judge(pen.wait().flight(), task).passed for task in tasks), seed

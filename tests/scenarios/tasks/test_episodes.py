@@ -207,7 +207,7 @@ GOLDEN = {
     "rotate": (3.66, -3.21, 3.66, -3.21, 1.7, 58),
     "route": (5.22, -0.21, -3.74, 2.93, 1.5, 59),
     "search": (4.19, 1.02, 1.94, 2.07, 1.51, 61),
-    "shape": (-5.27, 4.87, 1.73, 7.19, 1.98, 57),
+    "shape": (1.21, -4.52, 2.64, 0.12, 2.4, 58),
     "translate": (-5.88, -5.91, -7.25, -6.27, 2.04, 57),
     "traverse": (-2.01, 7.5, 1.57, 2.02, 2.09, 63),
     "vertical": (1.26, -4.27, 1.26, -4.27, 1.5, 58),
@@ -216,7 +216,7 @@ GOLDEN = {
 
 def test_a_change_to_the_episodes_raises_the_generators_version(episode_of):
     """The start's x and y, the end of the reference flight, and how many objects the scene has."""
-    assert GENERATOR_VERSION == 1
+    assert GENERATOR_VERSION == 2
     assert sorted(GOLDEN) == scenario_names()
     for name, expected in GOLDEN.items():
         episode = episode_of(name, 0)

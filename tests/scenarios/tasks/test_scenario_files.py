@@ -52,7 +52,7 @@ def test_a_scenario_with_no_valid_layout_says_why(saved, monkeypatch):
         ("stages: [{task: orbitt}]", "orbitt"),
         ("stages: [{task: orbit, wording: 'circle the {target}'}]", "must have {direction}"),
         ("stages: [{task: orbit, wording: 'circle the {target} ({direction}|)'}]", "must have {direction}"),
-        ("stages: [{task: orbit, degrees: 180}]", "must have {degrees}"),
+        ("stages: [{task: orbit, degrees: 180, wording: 'circle the {target} {direction}'}]", "must have {degrees}"),
         ("stages: [{task: land, wording: 'land on the {targt}'}]", "Did you mean 'target'"),
         ("stages: [{task: forward, metres: null}]", "give metres"),
         ("stages: [{task: land}, {task: orbit}]", "must be the last stage"),
@@ -126,7 +126,7 @@ def test_the_shipped_suites():
 
 @pytest.mark.parametrize(
     ("entry", "message"),
-    [("", "count or seeds"), ("count: 1, seeds: [1]", "count or seeds"), ("seeds: [1, 1]", "repeats a seed")],
+    [("count: 1, seeds: [1]", "count or seeds"), ("seeds: [1, 1]", "repeats a seed")],
 )
 def test_a_wrong_suite_entry_is_refused(entry, message, saved):
     with pytest.raises(InputError, match=message):

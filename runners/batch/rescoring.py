@@ -41,8 +41,8 @@ def rescore(folder: Path, out: Path) -> Run:
             try:
                 files = _judged_again(run, result, scenario_at)
             except InputError as error:
-                key = EpisodeKey.model_validate(result, from_attributes=True)
-                lost = EpisodeResult(**dict(key), outcome="error", cause=NOT_RESCORED, reason=str(error))
+                key = result.model_dump(include=set(EpisodeKey.model_fields))
+                lost = EpisodeResult(**key, outcome="error", cause=NOT_RESCORED, reason=str(error))
                 files = {RESULT: lost.encode()}
             write_folder(out / EPISODES / result.id, files)
         rescored = write_results(out)

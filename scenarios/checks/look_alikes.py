@@ -20,7 +20,10 @@ from flyproof.scenarios.task import Follow, Land, Lane, Orbit, Pass, Reach, Stag
 STILL_SECONDS, STILL_DEG = 0.5, 10.0  # a stop in which it turns faster is a look round
 DWELL_SECONDS = 0.2  # for which it must go on holding so still
 FACING_DEG = 30.0
-LOOKING_AWAY = 0.45  # m that facing 90 degrees or more from an object adds to its distance, when two are compared
+# When two objects are compared, metres are added to the distance of one that is 90 degrees or more
+FACING_AWAY = 0.6  # off the heading, and
+FLYING_AWAY, RUN_IN = 0.3, 1.5  # off the course over the last so many metres.
+BETWEEN_STAGES = 2.0  # m from where a stage began, within which a stop is the end of the one before
 SET_OUT = 0.5  # m from the start, short of which the vehicle has not gone to anything
 DETOUR = 1.0  # m off the direct way, beyond which going to or round a look-alike is not just passing it
 MOST_OF = 0.5  # of a line
@@ -131,7 +134,12 @@ class _Place:
         self.center, self.within = reach.target(stage, path), reach.in_region(bounds)
         self.depth: Floats = stage.radius - bounds[0].values
         self.askew = None if path.yaw is None else path.off_heading(self.center, "reach")
-        self.fit = self.depth - (0.0 if self.askew is None else LOOKING_AWAY * np.minimum(self.askew / 90, 1.0))
+        flown = orbit.total(np.abs(np.diff(path.xy)))
+        course = path.xy - np.interp(flown - RUN_IN, flown, path.xy)
+        off_course = np.abs(np.angle((self.center - path.xy) * course.conj(), deg=True))
+        self.fit = self.depth - FLYING_AWAY * np.minimum(off_course / 90, 1.0)
+        if self.askew is not None:
+            self.fit -= FACING_AWAY * np.minimum(self.askew / 90, 1.0)
 
 
 def _visited(look_alike: Reach, asked: list[Judged], rival: Judged | None, path: Path) -> int | None:
@@ -156,15 +164,16 @@ def _visited(look_alike: Reach, asked: list[Judged], rival: Judged | None, path:
 
 def _on_purpose(place: _Place, real: dict[Judged, _Place], path: Path) -> Mask:
     """Where a stop would be for the look-alike's sake: facing it or out of its way, and not a pause or a search."""
-    ends = [path.xy[0], *(other.center[-1] for other in real.values())]
     meant = np.ones(len(path.time), dtype=bool)
-    for way in pairwise(ends):
-        meant &= distance_to_line(path.xy, *way) > DETOUR
+    for judged, other in real.items():
+        meant &= distance_to_line(path.xy, path.xy[judged.begin or 0], other.center[-1]) > DETOUR
     if place.askew is not None and path.yaw is not None:
         meant |= place.askew <= FACING_DEG
         meant &= np.degrees(np.abs(path.yaw - path.shifted(path.yaw, -STILL_SECONDS))) <= STILL_DEG
         for other in real.values():
             meant &= other.askew > np.minimum(place.askew, FACING_DEG)
+    for begin in filter(None, (judged.begin for judged in real)):
+        meant &= np.abs(path.xy - path.xy[begin]) > BETWEEN_STAGES
     searching = any(isinstance(judged.stage, Reach) and judged.stage.search for judged in real)
     if searching and path.flight.target_in_view is not None:
         meant &= np.maximum.accumulate(path.flight.target_in_view[path.sample].astype(bool))

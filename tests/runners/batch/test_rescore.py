@@ -33,7 +33,9 @@ def test_a_run_of_today_keeps_its_verdicts_and_its_folder(stored, flyproof, cont
     before = contents(stored)
     done = flyproof("rescore", stored, "--out", tmp_path / "new")
     assert (done.code, "Changed verdicts  0 of 3" in done.out, "Not redone" in done.out) == (0, True, False)
-    assert read_run(tmp_path / "new").results == read_run(stored).results
+    for old, new in zip(read_run(stored).results, read_run(tmp_path / "new").results, strict=True):
+        assert new.metrics == pytest.approx(old.metrics, abs=0.001)  # the stored reference flight is rounded
+        assert new.model_dump(exclude={"metrics"}) == old.model_dump(exclude={"metrics"})
     assert contents(stored) == before
     assert flyproof("compare", stored, tmp_path / "new").code == 0
 

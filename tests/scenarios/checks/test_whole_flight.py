@@ -73,6 +73,22 @@ def test_between_two_neighbours_the_place_and_heading_decide(pilot):
     assert key(pilot().to(5, 1, yaw=-45).wait(3).flight(), second, third) is None
 
 
+def test_stopping_short_of_a_large_target_beside_a_look_alike_is_going_to_the_target(pilot):
+    forklift, ladder = Reach(center=(8, 0), radius=3.2), Reach(center=(4.6, -1.2), radius=2.4)
+    flight = pilot().to(5.2).wait().flight()
+    assert (key(flight, forklift, ladder), key(flight, ladder, forklift)) == (None, "look-alike")
+
+
+def test_a_pause_where_the_stage_before_ended_is_no_visit(pilot):
+    stages, other = (
+        [Pass(center=(3, -1.5), side="left"), Reach(center=(7, -4), radius=2)],
+        Reach(center=(7, 0), radius=2.4),
+    )
+    for pause, cause in ((5.0, None), (6.5, "look-alike")):
+        verdict = judge(pilot().to(pause).wait(3).to(6.5, -3).wait().flight(), Task(stages=stages, look_alikes=[other]))
+        assert (verdict.cause and verdict.cause.key) == cause
+
+
 def test_another_aisle_and_another_worker_are_named_as_the_cause(pilot):
     aisle, next_door = (Lane(points=((2, y), (10, y))) for y in (0, 3))
     assert key(pilot().to(2, 3).to(10, 3).flight(), aisle, next_door) == "look-alike"

@@ -18,14 +18,15 @@ STAGES = {
 # Kept apart from the marks and from the phrasebook, so that a new template with a forgotten mark is noticed.
 SAYS = {
     "stop": r"\b(stop|stopping|halt|hover|wait|park|pull up|end up|flight ends|hold position|and hold|and stay"
-    r"|position (yourself|the drone)|finish (at|by|next|in|the route|your|facing|looking|pointing)|end (the route|your flight)"
-    r"|(place|put) (the drone|yourself)|take up a position|stay(?= \{place))\b",
+    r"|position (yourself|the drone)|finish (at|by|next|in|the route|your|facing|looking|pointing)"
+    r"|end (the route|your flight)|(place|put) (the drone|yourself)|take up a position|stay(?= \{place))\b",
     "front": r"in front of (it|the)",
     "beside": r"next to|beside|alongside",
     "behind": r"behind",
     "view": r"in view|in sight|in the picture|look at|inspect|check",
-    "facing": r"facing (it|them|the \{)|keep facing|watch|(camera|eyes|nose) on|in view|in sight|in the (picture|middle)"
-    r"|look(ing)? at|inspect|(scan|face|check|survey|examine) the \{|film|pointed at|nose toward|ahead of you",
+    "facing": r"facing (it|them|the \{)|keep facing|watch|(camera|eyes|nose) on|in view|in sight"
+    r"|in the (picture|middle)|look(ing)? at|inspect"
+    r"|(scan|face|check|survey|examine) the \{|film|pointed at|nose toward|ahead of you",
     "heading": r"without (turning|rotating)(?! a?round)|(don't|do not) turn(?! a?round)|(keep|hold)\w* your heading"
     r"|sideways|crab|strafe|sidestep|lateral|facing (forward|ahead|the same way)|no yaw|heading unchanged",
     "unturned": r"(without turning|don't turn) a?round",
@@ -34,7 +35,8 @@ SAYS = {
     "square": r"(^|(move|fly|go|head|shift|travel|drone|off|way|over) )(to (the|your) )?\{direction\}",
     "nose": r"nose (first|pointing|facing)|^facing|(facing|looking) where",
     "short": r"a little|a bit|a short|a few",
-    "curve": r"curv(e|ing) (first|to|\{direction)|first curve|bend(ing)? (\{direction|first|at first)|bend is to|\} bend",
+    "curve": r"curv(e|ing) (first|to|\{direction)|first curve|bend(ing)? (\{direction|first|at first)"
+    r"|bend is to|\} bend",
     "forward": r"forward|ahead|in front of you",
     "middle": r"middle|centre|center|squarely",
     "low": r"\blow\b|not over|(drop|get) down",

@@ -46,7 +46,7 @@ def _ways(stages: list[Judged], path: Path, rules: Rules, limit: float) -> Itera
             yield replace(gauge, values=np.maximum(gauge.values, 0.0), high=limit + rules.detour_share * length)
         origin = None if isinstance(stage, Custom) else max(finding.completed, finding.ended or 0)
     if origin is not None:
-        moments, points = _strides(path, origin, path.end, 1.0)
+        moments, points = _strides(path, origin, max(origin, path.at_rest), 1.0)
         says = "flew on for {} after the task"
         yield Gauge("detour", "m", says, path.time[moments], np.cumsum(_lengths(points)), high=limit)
 

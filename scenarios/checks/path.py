@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from flyproof.scenarios.checks.conditions import DIGITS, SLACK
 from flyproof.scenarios.checks.noise import denoised
 from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.flight import STILL_ANGLE, STILL_DISTANCE, Flight, Floats
+from flyproof.scenarios.flight import Flight, Floats
 
 Points = NDArray[np.complex128]
 Mask = NDArray[np.bool_]
@@ -25,6 +25,7 @@ STEP_METRES, STEP_RADIANS, STEP_SECONDS = 0.01, np.radians(1.0), 0.05
 MAX_ADDED = 400_000  # moments put between samples; a path too long for the steps above gets longer ones
 MAX_LENGTH = 200_000.0  # m
 STILL_SECONDS = 0.5  # over which speed is measured to tell whether the vehicle has stopped
+HOVER_METRES, HOVER_RADIANS = 0.5, np.radians(20.0)  # by which a hover may wander from where it ends
 SPARSE = 0.3  # s: samples further apart cannot show a touchdown, or the shape of a curve
 
 
@@ -100,10 +101,9 @@ class Path:
         braked = None if braking is None else first(braking.astype(bool))
         flown = slice(None if braked is None else self.logged[max(braked - 1, 0)] + 1)
         xy, z = self.xy[flown], self.z[flown]
-        # Twice the limits of holding still, since it may have been at one edge of them and ended at the other.
-        away = np.hypot(np.abs(xy - xy[-1]), z - z[-1]) > 2 * STILL_DISTANCE
+        away = np.hypot(np.abs(xy - xy[-1]), z - z[-1]) > HOVER_METRES
         if self.yaw is not None:
-            away |= np.abs(self.yaw[flown] - self.yaw[flown][-1]) > 2 * STILL_ANGLE
+            away |= np.abs(self.yaw[flown] - self.yaw[flown][-1]) > HOVER_RADIANS
         return int(latest(away)[-1])
 
     def heading(self, needed_by: str) -> Floats:

@@ -9,7 +9,7 @@ from flyproof.scenarios.checks.detours import detour
 from flyproof.scenarios.checks.gauges import Gauge, fact, measured
 from flyproof.scenarios.checks.path import Path, first
 from flyproof.scenarios.checks.stages import Judged
-from flyproof.scenarios.flight import Ending, Flight
+from flyproof.scenarios.flight import PAUSE, Ending, Flight
 from flyproof.scenarios.task import Rules
 
 GAP_STEPS = 10  # a gap is this many times the log's median step,
@@ -85,7 +85,8 @@ def _time_limit(path: Path, rules: Rules | None) -> Condition:
     """On the policy's own clock, which stands while it is waited for, up to when it came to rest for good."""
     flight, end = path.flight, path.time[-1]
     limit = rules.time_limit if rules else end
-    if flight.ending == Ending.TIME_LIMIT:
+    # An unsteady hover is too restless for the simulator to end the flight, but it is a stop.
+    if flight.ending == Ending.TIME_LIMIT and path.own_time[-1] - path.own_time[path.at_rest] < PAUSE:
         taken = path.own_time[-1] if path.own_time[-1] >= limit - SLACK else end
         return strictly(measured("time_limit", "s", "was still flying after {}", end, taken, high=min(limit, taken)))
     return measured("time_limit", "s", "took {}", path.time[path.at_rest], path.own_time[path.at_rest], high=limit)

@@ -23,7 +23,7 @@ def test_a_parallel_flight_has_the_errors_of_its_offset(pilot):
     flight = pilot(y=0.5).to(4).flight(clearance=lambda t: 0.3 + abs(t - 1))
     errors = dict.fromkeys(("navigation_error", "rmse", "ade", "fde"), 0.5)
     others = {"endpoint_success": True, "oracle_success": True, "spl": 1, "least_clearance": 0.3}
-    others["time"] = 4 * np.arccos(1 - 2 * 3.7 / 4) / np.pi  # when it came within 0.3 m of where it stayed
+    others["time"] = 4 * np.arccos(1 - 2 * 3.5 / 4) / np.pi  # when it came within 0.5 m of where it stayed
     assert measure(flight, pilot().to(4).flight(), TASK) == pytest.approx(
         {**errors, **others, "ndtw": np.exp(-0.5)}, abs=0.01
     )

@@ -84,7 +84,7 @@ def test_a_pause_where_the_stage_before_ended_is_no_visit(pilot):
         [Pass(center=(3, -1.5), side="left"), Reach(center=(7, -4), radius=2)],
         Reach(center=(7, 0), radius=2.4),
     )
-    for pause, cause in ((5.0, None), (6.5, "look-alike")):
+    for pause, cause in ((5.0, None), (7.5, "look-alike")):
         verdict = judge(pilot().to(pause).wait(3).to(6.5, -3).wait().flight(), Task(stages=stages, look_alikes=[other]))
         assert (verdict.cause and verdict.cause.key) == cause
 
@@ -124,6 +124,15 @@ def test_landing_on_the_wrong_pad_is_a_look_alike_before_it_is_a_collision(pilot
 def test_rules(pilot, columns, cause):
     rules = Rules(time_limit=4, landing_surface="pad")
     assert key(pilot().to(4).flight(**columns), Move(direction="forward", distance=4), rules=rules) == cause
+
+
+@pytest.mark.parametrize(("wander", "cause"), [(0.2, None), (0.28, "never stopped")])
+def test_an_unsteady_hover_until_the_time_limit_is_a_stop(pilot, wander, cause):
+    hovering = pilot().to(4)
+    for _ in range(4):
+        hovering.to(y=wander, seconds=3).to(y=-wander, seconds=3)
+    flight = hovering.flight(ending=Ending.TIME_LIMIT)
+    assert key(flight, Reach(center=(4, 0), radius=2), rules=Rules(time_limit=28)) == cause
 
 
 def test_a_bad_ending_fails_without_rules_and_rules_without_columns_are_reported(pilot):

@@ -79,6 +79,8 @@ def test_a_wrong_scenario_file_is_refused(text, message, saved):
         "[{task: traverse, kinds: [hoop]}, {task: rotate}]",
         "[{task: land, kinds: [crate]}]",
         "[{task: past}, {task: arrive}]",
+        "[{task: orbit, radius: 1.5}]",
+        "[{task: orbit, degrees: 180, height: [2, 3]}]",
     ],
 )
 def test_other_stages_can_be_flown(stages, saved, pen_for):

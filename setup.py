@@ -2,6 +2,6 @@
 
 from setuptools import find_namespace_packages, setup
 
-FOLDERS = ("runners", "agents", "envs", "scenarios", "assets")
+FOLDERS = ("cli", "training", "runners", "agents", "envs", "scenarios", "core", "assets")
 found = find_namespace_packages(include=[*FOLDERS, *(f"{folder}.*" for folder in FOLDERS)], exclude=["*__pycache__"])
 setup(packages=[f"flyproof.{package}" for package in found])

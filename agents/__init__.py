@@ -1,6 +1,7 @@
 """The agent contract, executors and reference policies. The names here are all that a plugin needs."""
 
 from flyproof.agents.agent import Agent, AgentCard, AgentUnavailableError
+from flyproof.agents.gymnasium_policy import GymnasiumPolicy
 from flyproof.agents.plans import Move, Moves, Plan, Poses, Steps, Stop, Velocities
 from flyproof.envs.observation import Observation
 
@@ -8,6 +9,7 @@ __all__ = [
     "Agent",
     "AgentCard",
     "AgentUnavailableError",
+    "GymnasiumPolicy",
     "Move",
     "Moves",
     "Observation",

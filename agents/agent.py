@@ -1,14 +1,22 @@
 """The contract between Flyproof and a policy."""
 
+import copy
+import hashlib
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from numbers import Integral, Real
 from typing import Any
 
 from flyproof.agents.plans import Plan
+from flyproof.core.frames import Pose
 from flyproof.envs.observation import Observation
 from flyproof.scenarios.episode import Episode
-from flyproof.scenarios.reference import Pose
+
+MAX_SIDE = 4096  # px
+FREE_TEXT = ("description", "weights", "label", "training", "details")  # where an agent may repeat an option
 
 
 class AgentUnavailableError(ConnectionError):
@@ -52,3 +60,56 @@ class Agent(ABC):
     @abstractmethod
     def act(self, observation: Observation) -> Plan:
         """What to do next."""
+
+
+def read_card(agent: Agent) -> AgentCard:
+    """A copy to keep, so that nothing the agent does later changes what it is given or how its score is labelled."""
+    return copy.deepcopy(agent.card)
+
+
+def card_fault(card: object) -> str | None:
+    """What is wrong with the card, as a phrase, or None."""
+    if not isinstance(card, AgentCard):
+        return f"it is {type(card).__name__}, not AgentCard"
+    size = card.image_size
+    is_pair = isinstance(size, tuple | list) and len(size) == 2
+    if size is not None and not (is_pair and all(isinstance(side, Integral) and 0 < side <= MAX_SIDE for side in size)):
+        return f"image_size is {size!r}, not None or (width, height) of 1 to {MAX_SIDE} pixels"
+    if card.depth and size is None:
+        return "depth needs an image_size"
+    for name in ("rate", "max_speed", "max_yaw_rate"):
+        if not (isinstance(value := getattr(card, name), Real) and float(value) > 0):
+            return f"{name} is {value!r}, not a positive number"
+    if not (isinstance(card.latency, Real) and 0 <= card.latency < math.inf):
+        return f"latency is {card.latency!r}, not a number of seconds"
+    if isinstance(card.trained_for, str):
+        return "trained_for is one string, not a tuple of scenario names"
+    return None
+
+
+def policy_seed(episode: Episode) -> int:
+    """From 0 to 2**31 - 1, which every framework takes. Both episodes of an opposite pair get the same.
+
+    The episode's own seed would let a policy generate the episode and read the answer. A hash of that seed alone could
+    be undone by trying small numbers, so the start goes in too: to test a guess, a policy must generate that episode,
+    and then its first image would have told it as much.
+    """
+    start = [round(100 * each) for each in episode.start[:3]]  # cm, since another CPU changes the last bits
+    text = f"policy/{episode.scenario}/{episode.split}/{episode.seed}/{start}"
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:4]) >> 1
+
+
+class DeadlineError(Exception):
+    """A `SharedAgent` gave up on a call."""
+
+
+class SharedAgent(Agent):
+    """The wait to enter either context is Flyproof's own queueing: no deadline or latency includes it."""
+
+    @abstractmethod
+    def seat(self, deadline: float) -> AbstractContextManager[None]:
+        """Held for one episode, in which the agent itself gives up on any call after `deadline` seconds."""
+
+    @abstractmethod
+    def turn(self) -> AbstractContextManager[None]:
+        """Held for one call."""

@@ -6,10 +6,11 @@ import numpy as np
 
 from flyproof.agents.agent import Agent, AgentCard
 from flyproof.agents.plans import Plan, Stop, Velocities
-from flyproof.agents.trajectory import turned
+from flyproof.core.frames import Pose
 from flyproof.envs.observation import Observation
+from flyproof.envs.simulation import Setpoint
 from flyproof.scenarios.episode import Episode
-from flyproof.scenarios.reference import Pose, Progress
+from flyproof.scenarios.reference import Progress
 
 
 class Expert(Agent):
@@ -27,8 +28,9 @@ class Expert(Agent):
         command, self._progress = self._reference.step(pose, observation.time, self._progress)
         if command is None:
             return Stop()
-        velocity = turned(np.array([command.vx, command.vy, command.vz]), -pose.yaw)
-        return Velocities(np.array([[*velocity, command.yaw_rate]]), tilt=command.tilt)
+        return Velocities(
+            np.array([[*Setpoint.following(command, pose).velocity, command.yaw_rate]]), tilt=command.tilt
+        )
 
 
 class Hover(Agent):

@@ -11,17 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from flyproof.agents.agent import Agent
-from flyproof.agents.cards import card_fault, read_card
-from flyproof.agents.executors import executor_names
+from flyproof.agents.agent import Agent, SharedAgent, card_fault, read_card
+from flyproof.agents.executors import EXECUTORS
 from flyproof.agents.plans import Stop
 from flyproof.agents.rehearsal import expert_moments, rehearse
-from flyproof.agents.sharing import SharedAgent
 from flyproof.agents.trajectory import anchor
 from flyproof.agents.validation import plan_fault
+from flyproof.core.frames import Floats
 from flyproof.envs.backends import make_backend
 from flyproof.scenarios.scenario import load_scenario, make_episode
-from flyproof.scenarios.scene import Floats
 
 DEADLINE = 60.0  # s for a server's answer
 TOLERANCE = 1e-4  # m and rad between plans that count as the same
@@ -42,7 +40,7 @@ class AgentContract:
         agent = self.make_agent()
         assert isinstance(agent, Agent), "an agent is a subclass of flyproof.agents.Agent"
         assert (fault := card_fault(agent.card)) is None, fault
-        assert agent.card.executor in executor_names(), f"the executor is not one of {executor_names()}"
+        assert agent.card.executor in EXECUTORS.names(), f"the executor is not one of {EXECUTORS.names()}"
 
     def test_its_plans_are_valid(self) -> None:
         self._paths(self.make_agent())

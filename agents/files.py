@@ -10,8 +10,8 @@ from typing import Any, Literal, get_args, get_type_hints
 
 from pydantic import ConfigDict, Field, create_model
 
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.files import Settings, load_yaml
+from flyproof.core.errors import InputError
+from flyproof.core.settings import Settings, load_yaml
 
 _PASSWORD = re.compile(r"(passw(or)?d|secret|api[_-]?key)$", re.IGNORECASE)
 
@@ -26,7 +26,7 @@ class AgentFile(Settings):
     training: Literal["zero-shot", "fine-tuned"] | None = None
 
 
-class Header(AgentFile):
+class AgentFileHeader(AgentFile):
     """An agent file before it is known which options it may have."""
 
     model_config = ConfigDict(extra="allow")

@@ -11,7 +11,7 @@ from enum import Enum
 import numpy as np
 
 from flyproof.agents.tensors import as_array, as_number, is_padded
-from flyproof.scenarios.scene import Floats
+from flyproof.core.frames import Floats
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -9,12 +9,11 @@ from safetensors.numpy import load_file
 
 from flyproof.agents.agent import Agent, AgentCard
 from flyproof.agents.plans import Plan, Velocities
-from flyproof.agents.trajectory import turned
 from flyproof.agents.weights import read_metadata, weights_hash
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Pose, turned
 from flyproof.envs.observation import Observation, Odometry
 from flyproof.scenarios.episode import Episode
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.reference import Pose
 
 STATE_WIDTH = 11
 

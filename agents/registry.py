@@ -5,42 +5,31 @@ import sys
 from collections.abc import Callable
 from contextlib import chdir
 from dataclasses import replace
-from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from flyproof.agents.agent import Agent
-from flyproof.agents.cards import card_fault
-from flyproof.agents.files import Header, default_options, is_agent_file, options_hash, read_options, required_options
+from flyproof.agents.agent import Agent, card_fault
+from flyproof.agents.files import (
+    AgentFileHeader,
+    default_options,
+    is_agent_file,
+    options_hash,
+    read_options,
+    required_options,
+)
+from flyproof.agents.gymnasium_policy import GymnasiumPolicy, has_predict
 from flyproof.agents.plugins import import_file, is_shipped
 from flyproof.agents.provenance import Provenance, named_places
 from flyproof.agents.secrets import Secrets
-from flyproof.scenarios.errors import InputError, unknown_name
-from flyproof.scenarios.files import load_yaml
+from flyproof.core.errors import InputError, unknown_name
+from flyproof.core.registry import Registry
+from flyproof.core.settings import load_yaml
 
 if TYPE_CHECKING:
     from flyproof.agents.remote.settings import ServerSettings
 
-_SHIPPED = {
-    "diffwam": "flyproof.agents.diffwam.agent:DiffWam",
-    "diffwam-flash": "flyproof.agents.diffwam.agent:DiffWamFlash",
-    "dreamfly": "flyproof.agents.dreamfly.agent:DreamFly",
-    "expert": "flyproof.agents.baselines:Expert",
-    "hover": "flyproof.agents.baselines:Hover",
-    "ppo": "flyproof.agents.ppo:Ppo",
-    "random": "flyproof.agents.baselines:Random",
-    "warefly": "flyproof.agents.warefly.agent:WareFly",
-}
-
-
-def _named() -> dict[str, str]:
-    return {point.name: point.value for point in entry_points(group="flyproof.agents")} | _SHIPPED
-
-
-def agent_names() -> list[str]:
-    """The shipped agents and those that installed packages offer."""
-    return sorted(_named())
+AGENTS = Registry("agent", "flyproof.agents")
 
 
 def load_agent(spec: str, slot: int = 0) -> Agent:
@@ -59,7 +48,7 @@ def load_agent(spec: str, slot: int = 0) -> Agent:
             raise InputError(f"Agent {spec!r} needs an agent file: YAML with the keys agent and {needed}.")
         return make_agent(spec, maker, {}, Provenance(folders=(home,)))
     path = Path(spec)
-    header = load_yaml(path, Header)
+    header = load_yaml(path, AgentFileHeader)
     given, resolved = header.model_extra or {}, path.resolve()
     secrets = Secrets(given)
     try:
@@ -91,6 +80,7 @@ def make_agent(name: str, maker: Callable[..., object], options: dict[str, Any],
     named = named_places(options if is_shipped(module) else default_options(maker) | options, folders)
     try:
         agent = maker(**options)
+        agent = GymnasiumPolicy(agent) if has_predict(agent) else agent
     except InputError as error:
         raise InputError(known.secrets.hide_in_error(str(error))) from None
     except (Exception, SystemExit) as error:
@@ -112,7 +102,7 @@ def agent_capacity(spec: str) -> int | None:
 
 def _server(spec: str) -> "ServerSettings | None":
     in_file = is_agent_file(spec)
-    if "://" not in (load_yaml(Path(spec), Header).agent if in_file else spec):
+    if "://" not in (load_yaml(Path(spec), AgentFileHeader).agent if in_file else spec):
         return None
     from flyproof.agents.remote.settings import ServerSettings, settings_from_url
 
@@ -120,8 +110,8 @@ def _server(spec: str) -> "ServerSettings | None":
 
 
 def _find(name: str, folder: Path) -> Callable[..., object]:
-    named = _named()
-    source, _, attribute = named.get(name, name).rpartition(":")
+    named = AGENTS.names()
+    source, _, attribute = (AGENTS.source(name) if name in named else name).rpartition(":")
     if not source and name.endswith(".py"):
         raise InputError(f"Name the class too, as in {name}:MyAgent.")
     if not source:

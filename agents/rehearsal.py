@@ -1,24 +1,21 @@
 """Showing an agent the expert's flight and hearing what it would do, without letting it fly."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from flyproof.agents.agent import Agent, AgentCard
+from flyproof.agents.agent import Agent, AgentCard, policy_seed
 from flyproof.agents.plans import Stop
-from flyproof.agents.seeding import policy_seed
-from flyproof.agents.trajectory import turned
+from flyproof.core.frames import Pose
 from flyproof.envs.backend import Backend
 from flyproof.envs.observation import Observation
-from flyproof.envs.sortie import Sortie
+from flyproof.envs.simulation import Setpoint, Simulation
 from flyproof.scenarios.episode import Episode
-from flyproof.scenarios.reference import PERIOD, Pose, Progress
+from flyproof.scenarios.reference import CONTROL_DT, Progress
 
 
-class Moment(NamedTuple):
+class ExpertStep(NamedTuple):
     """One observation, with the truth behind it."""
 
     observation: Observation
@@ -26,19 +23,22 @@ class Moment(NamedTuple):
     progress: Progress
 
 
-def expert_moments(episode: Episode, backend: Backend, card: AgentCard, seconds: float) -> list[Moment]:
+def expert_moments(episode: Episode, backend: Backend, card: AgentCard, seconds: float) -> list[ExpertStep]:
     """What an agent with this card would be given over the start of the expert's flight."""
-    sortie, progress = Sortie(episode, backend, keep_views=False), Progress()
-    moments: list[Moment] = []
-    while sortie.ending is None and sortie.time < seconds:
-        pose = sortie.pose()
-        if sortie.time >= len(moments) / card.rate - PERIOD / 20:
-            moments.append(Moment(sortie.observe(card.image_size, card.depth), pose, progress))
-        command, progress = episode.reference.step(pose, sortie.time, progress)
-        if command is None:
-            break
-        sortie.tilt_camera(command.tilt)
-        sortie.step(turned(np.array(command[:3]), -pose.yaw), command.yaw_rate)
+    simulation, moments = Simulation(episode, backend, keep_views=False), list[ExpertStep]()
+
+    def setpoints(progress: Progress) -> Iterator[Setpoint]:
+        while simulation.time < seconds:
+            pose = simulation.pose()
+            if simulation.time >= len(moments) / card.rate - CONTROL_DT / 20:
+                seen = simulation.observe(card.image_size, card.depth, card.sees_truth)
+                moments.append(ExpertStep(seen, pose, progress))
+            command, progress = episode.reference.step(pose, simulation.time, progress)
+            if command is None:
+                return
+            yield Setpoint.following(command, pose)
+
+    simulation.run(setpoints(Progress()))
     return moments
 
 
@@ -46,7 +46,7 @@ def rehearse(
     agent: Agent,
     card: AgentCard,
     episode: Episode,
-    moments: Sequence[Moment],
+    moments: Sequence[ExpertStep],
     call: Callable[[Callable[[], Any]], Any] = lambda function: function(),
 ) -> list[Any]:
     """The agent's answer to each moment of one episode, up to its first `Stop`. `call` makes each call."""

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from flyproof.agents.trajectory import turned
-from flyproof.scenarios.scene import Floats
+from flyproof.core.frames import Floats, turned
 
 METRES = 4.0  # the length that the networks see as 1
 WAVELENGTHS = np.array([3.0, 6.0, 12.0])  # m, of the waves that let a small network tell near places apart

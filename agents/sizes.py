@@ -2,7 +2,7 @@
 
 from pydantic import Field, PositiveInt
 
-from flyproof.scenarios.files import Settings
+from flyproof.core.settings import Settings
 
 CELL = 8  # pixels along each side of a cell of its feature map
 

@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from flyproof import agents, assets, envs, scenarios
 from flyproof.agents import plugins
+
+_PACKAGES = ("cli", "training", "runners", "agents", "envs", "scenarios", "core", "assets")
 
 
 def source_digests(module: str) -> dict[str, str]:
@@ -51,8 +52,8 @@ def is_library(path: Path) -> bool:
 @functools.cache
 def _library_folders() -> frozenset[Path]:
     folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
-    ours = [Path(package.__path__[0]).resolve() for package in (agents, assets, envs, scenarios)]
-    return frozenset([*(Path(folder).resolve() for folder in folders), *ours, ours[0].with_name("runners")])
+    ours = [Path(__file__).resolve().parents[1] / package for package in _PACKAGES]
+    return frozenset([*(Path(folder).resolve() for folder in folders), *ours])
 
 
 def _imports(source: bytes, package: str) -> Iterator[str]:

@@ -1,5 +1,8 @@
-"""What frameworks return, as plain arrays. No framework is imported."""
+"""What frameworks return, as plain arrays and plain notes. No framework is imported."""
 
+import math
+from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -49,3 +52,15 @@ def _numbers(value: Any) -> Any:
     if array.dtype.kind in "SUOc":
         raise TypeError("not real numbers")
     return array.astype(np.float32)  # the bfloat16 and float8 of JAX and TensorFlow
+
+
+def plain_notes(notes: Mapping[str, object]) -> dict[str, float | str | bool]:
+    """Each as something that JSON can hold."""
+    return {str(key): _plain(note) for key, note in notes.items()}
+
+
+def _plain(note: object) -> float | str | bool:
+    if isinstance(note, bool | np.bool_):
+        return bool(note)
+    note = as_number(note)
+    return float(note) if isinstance(note, Real) and math.isfinite(note) else str(note)

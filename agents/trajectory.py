@@ -7,11 +7,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from flyproof.agents.plans import Moves, Poses, Steps, Velocities
-from flyproof.envs.mount import turned
-from flyproof.envs.observation import Odometry
-from flyproof.envs.odometer import OPTICAL_AXES
-from flyproof.scenarios.reference import PERIOD
-from flyproof.scenarios.scene import Floats
+from flyproof.core.frames import Floats, turned
+from flyproof.envs.observation import OPTICAL_AXES, Odometry
+from flyproof.scenarios.reference import CONTROL_DT
 
 X, Y, Z, YAW, TILT = range(5)
 POSITION_GAIN = 1.5  # 1/s, on position and heading alike
@@ -35,7 +33,7 @@ class Trajectory:
 
     def rate(self, time: float) -> Floats:
         """The mean rate of change of the state over the control period that starts at `time`."""
-        return (self.at(time + PERIOD) - self.at(time)) / PERIOD
+        return (self.at(time + CONTROL_DT) - self.at(time)) / CONTROL_DT
 
 
 def state_of(odometry: Odometry) -> Floats:
@@ -97,4 +95,4 @@ def track(trajectory: Trajectory, time: float, odometry: Odometry, lead: float =
     The feed-forward is read `lead` seconds ahead, which stands in for acceleration on a vehicle that answers late.
     """
     rate = trajectory.rate(time + lead) + POSITION_GAIN * (trajectory.at(time) - state_of(odometry))
-    return turned(rate, -odometry.yaw), float(rate[YAW]), float(trajectory.at(time + PERIOD)[TILT])
+    return turned(rate, -odometry.yaw), float(rate[YAW]), float(trajectory.at(time + CONTROL_DT)[TILT])

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from safetensors import SafetensorError, safe_open
 
 from flyproof import assets
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
+from flyproof.core.storage import write_file
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -24,9 +25,7 @@ def save_tensors(path: Path, tensors: Mapping[str, "Tensor"], model: str, metada
     from safetensors.torch import save
 
     header = {"flyproof": json.dumps({"format_version": FORMAT_VERSION, "model": model, **metadata})}
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(save({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, header))
-    partial.replace(path)
+    write_file(path, save({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, header))
 
 
 def save_half(path: Path, network: "nn.Module", model: str, metadata: Mapping[str, Any]) -> None:

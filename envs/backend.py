@@ -1,14 +1,15 @@
 """What a simulator must do. It knows nothing of tasks or agents."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from flyproof.scenarios.files import Settings
-from flyproof.scenarios.reference import Pose
-from flyproof.scenarios.scene import Floats, Scene
+from flyproof.core.frames import Floats, Pose, heading, level, rotation_matrix
+from flyproof.core.settings import Settings
+from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.vehicle import Vehicle
 
 UNLISTED = -1  # in place of an object's index: something in the user's own level that the scene does not list
@@ -31,7 +32,7 @@ class BackendOptions(Settings):
 
     def behaviour(self) -> dict[str, Any]:
         """The options that can change a flight, for a run's fingerprint. Where the simulator is, is not one."""
-        return self.model_dump(mode="json", exclude={"backend"})
+        return self.model_dump(mode="json", exclude={"backend"}, exclude_defaults=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,3 +92,13 @@ class Backend(Protocol):
     def close(self) -> None:
         """Release the simulator and remove what was put into it."""
         ...
+
+
+def camera_pose(vehicle: Vehicle, position: Floats, quaternion: Floats, tilt: float) -> CameraPose:
+    """The camera of a vehicle at this pose, tilted up by `tilt`."""
+    x, y, z, w = (level(heading(quaternion.tolist())) if vehicle.camera.gimbal else quaternion).tolist()
+    sin, cos = math.sin(-tilt / 2), math.cos(tilt / 2)  # y points left, so looking up is a negative turn about it
+    return CameraPose(
+        position + rotation_matrix(quaternion) @ vehicle.camera.position,
+        np.array([x * cos - z * sin, y * cos + w * sin, z * cos + x * sin, w * cos - y * sin]),
+    )

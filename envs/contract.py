@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from flyproof.core.frames import Pose, heading, wrap
 from flyproof.envs.backend import Backend
-from flyproof.envs.mount import heading
 from flyproof.envs.proving_ground import BLUE, GREEN, RED, block, dominant_channel, scene_of
-from flyproof.scenarios.reference import PERIOD, Pose, wrap
+from flyproof.scenarios.reference import CONTROL_DT
 from flyproof.scenarios.scene import Scene, Shape
 from flyproof.scenarios.vehicle import Vehicle
 
@@ -27,7 +27,7 @@ Outcome = tuple[bool, str]
 """Whether it held, and what was measured beside what was expected."""
 
 
-class Finding(NamedTuple):
+class BackendFinding(NamedTuple):
     """The result of one check."""
 
     check: str
@@ -35,11 +35,11 @@ class Finding(NamedTuple):
     detail: str
 
 
-def examine(backend: Backend) -> Iterator[Finding]:
+def examine(backend: Backend) -> Iterator[BackendFinding]:
     """Run every check, giving each result as it comes."""
     for name, check in CHECKS.items():
         passed, detail = check(backend)
-        yield Finding(name, bool(passed), detail)
+        yield BackendFinding(name, bool(passed), detail)
 
 
 def start_pose(backend: Backend) -> Outcome:
@@ -89,9 +89,12 @@ def yaw(backend: Backend) -> Outcome:
 def step_length(backend: Backend) -> Outcome:
     """Steps last about as long as asked, and their errors do not add up."""
     _begin(backend, scene_of([GROUND]))
-    steps = np.array([_hold(backend, (0.5, 0, 0), PERIOD) for _ in range(30)])
-    passed = np.abs(steps - PERIOD).max() < 0.02 and abs(steps.mean() - PERIOD) < 0.001
-    return passed, f"30 steps of {PERIOD} s took {steps.min():.4f} to {steps.max():.4f} s, mean {steps.mean():.4f} s"
+    steps = np.array([_hold(backend, (0.5, 0, 0), CONTROL_DT) for _ in range(30)])
+    passed = np.abs(steps - CONTROL_DT).max() < 0.02 and abs(steps.mean() - CONTROL_DT) < 0.001
+    return (
+        passed,
+        f"30 steps of {CONTROL_DT} s took {steps.min():.4f} to {steps.max():.4f} s, mean {steps.mean():.4f} s",
+    )
 
 
 def colour_order(backend: Backend) -> Outcome:
@@ -163,13 +166,13 @@ def collision(backend: Backend) -> Outcome:
     scene = scene_of([GROUND, block((-9, 0, 2), (0.5, 2, 2)), block((3.5, 0, 2), (0.5, 2, 2))])
     _begin(backend, scene)
     for _ in range(60):
-        _hold(backend, (1, 0, 0), PERIOD)
+        _hold(backend, (1, 0, 0), CONTROL_DT)
         if backend.contacts():
             break
     touched, gap = sorted(backend.contacts()), 3 - backend.state().position[0]
     _hold(backend, (1, 0, 0), 0.3)
     _begin(backend, scene)
-    _hold(backend, (0, 0, 0), PERIOD)
+    _hold(backend, (0, 0, 0), CONTROL_DT)
     stale = sorted(backend.contacts())
     return touched == [2] and 0 < gap < 0.8 and not stale, (
         f"flying at object 2 first touched {touched}, its centre {gap:.2f} m from the wall; after a reset, {stale}"
@@ -181,7 +184,7 @@ def landing(backend: Backend) -> Outcome:
     _begin(backend, scene_of([GROUND, block((0, 0, 0.25), (1.5, 1.5, 0.25))]), START._replace(z=1.2))
     touching = []
     for _ in range(50):
-        _hold(backend, (0, 0, -0.35), PERIOD)
+        _hold(backend, (0, 0, -0.35), CONTROL_DT)
         touching.append(backend.contacts() == {1})
     height = backend.state().position[2] - 0.5
     _hold(backend, (0, 0, 0.7), 2.5)
@@ -216,4 +219,4 @@ def _begin(backend: Backend, scene: Scene, start: Pose = START) -> None:
 def _hold(backend: Backend, velocity: tuple[float, ...], seconds: float, yaw_rate: float = 0.0) -> float:
     """Returns how long really passed."""
     setpoint, calm = np.array(velocity, dtype=float), np.zeros(3)
-    return sum(backend.advance(setpoint, yaw_rate, calm, PERIOD) for _ in range(round(seconds / PERIOD)))
+    return sum(backend.advance(setpoint, yaw_rate, calm, CONTROL_DT) for _ in range(round(seconds / CONTROL_DT)))

@@ -14,7 +14,7 @@ from flyproof.envs.rotors import Rotors, Thrusts, Vector, wrench
 from flyproof.scenarios.vehicle import GRAVITY, Vehicle
 
 RATE = 240  # Hz
-PERIOD = 1 / RATE
+PHYSICS_DT = 1 / RATE
 
 MAX_LEAN = math.radians(35)
 LEAST_LIFT = 0.3  # share of its weight: the rotors keep this much, falling or landed, so that they can still steer
@@ -49,7 +49,7 @@ class Gains(NamedTuple):
 
 
 class Controller:
-    """Call `push`, or else `aim` and `update`, every `PERIOD`. It starts trimmed, in a hover."""
+    """Call `push`, or else `aim` and `update`, every `PHYSICS_DT`. It starts trimmed, in a hover."""
 
     def __init__(self, vehicle: Vehicle, rotors: Rotors, yaw: float) -> None:
         self.rotors = rotors
@@ -57,7 +57,7 @@ class Controller:
         self.mass, self.inertia = vehicle.mass, vehicle.inertia
         self.drag_force, self.drag = vehicle.drag, vehicle.drag / vehicle.mass
         self.most_lift = 0.9 * 4 * vehicle.rotor_thrust / vehicle.mass  # the rest is for steering
-        self.lead = 3 * self.gains.pole * PERIOD / rotors.blend
+        self.lead = 3 * self.gains.pole * PHYSICS_DT / rotors.blend
         self.setpoint = (0.0, 0.0, 0.0, 0.0)
         self.smoothed = (0.0, 0.0)  # the level setpoint, low-passed
         self.velocity: Sequence[float] = (0.0, 0.0, 0.0)
@@ -133,9 +133,9 @@ class Controller:
         tx, ty, tz = self.trim
         lift, drag, gain = self.rotors.thrust / self.mass, self.drag, self.gains.trim
         self.trim = (
-            tx + gain * (vx - was_x - PERIOD * (lift * ux - drag * vx + tx)),
-            ty + gain * (vy - was_y - PERIOD * (lift * uy - drag * vy + ty)),
-            tz + gain * (vz - was_z - PERIOD * (lift * uz - drag * vz + tz - GRAVITY)),
+            tx + gain * (vx - was_x - PHYSICS_DT * (lift * ux - drag * vx + tx)),
+            ty + gain * (vy - was_y - PHYSICS_DT * (lift * uy - drag * vy + ty)),
+            tz + gain * (vz - was_z - PHYSICS_DT * (lift * uz - drag * vz + tz - GRAVITY)),
         )
 
     def _lift(self, velocity: Sequence[float]) -> Vector:
@@ -146,7 +146,7 @@ class Controller:
         gains, drag, most = self.gains, self.drag, self.most_lift
         smooth_x, smooth_y = self.smoothed
         rate_x, rate_y = 2 * gains.across * (to_x - smooth_x), 2 * gains.across * (to_y - smooth_y)
-        self.smoothed = smooth_x + PERIOD * rate_x, smooth_y + PERIOD * rate_y
+        self.smoothed = smooth_x + PHYSICS_DT * rate_x, smooth_y + PHYSICS_DT * rate_y
 
         ax = gains.across * (to_x - vx) + FEED_FORWARD * rate_x + drag * vx - tx
         ay = gains.across * (to_y - vy) + FEED_FORWARD * rate_y + drag * vy - ty
@@ -160,16 +160,16 @@ class Controller:
     def _climb(self, vz: float) -> float:
         """The climb asked for, corrected so that rotors saturated by a jittery setpoint do not ratchet the height."""
         asked, gain = self.setpoint[2], self.gains.vertical
-        self.climb_rate += PERIOD * gain * (asked - self.climb_rate)
-        error = self.height_error + PERIOD * (self.climb_rate - vz)
+        self.climb_rate += PHYSICS_DT * gain * (asked - self.climb_rate)
+        error = self.height_error + PHYSICS_DT * (self.climb_rate - vz)
         self.height_error = error if abs(error) < MAX_HEIGHT_ERROR else math.copysign(MAX_HEIGHT_ERROR, error)
         return asked + gain / 4 * self.height_error
 
     def _turn_rate(self, heading: float) -> float:
         """The yaw rate asked for, corrected so that leaning this way and that does not walk the heading round."""
         asked, gain = self.setpoint[3], self.gains.yaw
-        self.heading_rate += PERIOD * gain * (asked - self.heading_rate)
-        error = math.remainder(self.heading + PERIOD * self.heading_rate - heading, math.tau)
+        self.heading_rate += PHYSICS_DT * gain * (asked - self.heading_rate)
+        error = math.remainder(self.heading + PHYSICS_DT * self.heading_rate - heading, math.tau)
         if abs(error) > MAX_HEADING_ERROR:
             error = math.copysign(MAX_HEADING_ERROR, error)
         self.heading = heading + error

@@ -10,9 +10,9 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
+from flyproof.core.frames import Floats
 from flyproof.scenarios.disturbance import Disturbance
-from flyproof.scenarios.reference import PERIOD
-from flyproof.scenarios.scene import Floats
+from flyproof.scenarios.reference import CONTROL_DT
 
 GUST_TIME = 1.5  # s over which gusts are correlated
 GUST_SHAPE = np.array([1.0, 1.0, 0.5])  # a floor and a roof damp the vertical ones
@@ -43,7 +43,7 @@ class Wind:
         """The air's world-frame velocity over the next step."""
         if self._gust is None:
             return self._steady
-        kept = math.exp(-PERIOD / GUST_TIME)
+        kept = math.exp(-CONTROL_DT / GUST_TIME)
         self._gust = kept * self._gust + math.sqrt(1 - kept**2) * self._rng.standard_normal(3)
         return self._steady + self._scale * self._gust
 

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
+from flyproof.core.frames import Floats, rotation_matrix
+from flyproof.envs.backend import camera_pose
 from flyproof.envs.camera import Renderer
-from flyproof.envs.mount import camera_pose, rotation_matrix
 from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.geometry import rotations
-from flyproof.scenarios.scene import Floats, Scene, Shape
+from flyproof.scenarios.scene import Scene, Shape
 from flyproof.scenarios.vehicle import Vehicle
 
 SIDES = 16  # of a round shape

@@ -11,20 +11,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 from scipy.stats import spearmanr
 
 from flyproof.agents.diffwam.agent import SHIPPED
+from flyproof.core import yaml_text
 from flyproof.runners import evaluate
-from flyproof.runners.imagining.scores import VideoScores
-from flyproof.runners.open_loop.intervals import Figure, means
-from flyproof.runners.open_loop.poses import PoseScores
-from flyproof.runners.open_loop.steps import CHANNELS, StepScores
 from flyproof.runners.records import Run
 from flyproof.runners.records.rates import Rate, scene_of
 from flyproof.runners.records.summary import tally
 from flyproof.scenarios.scenario import load_scenario
 from flyproof.scenarios.suite import load_suite
+from flyproof.training.open_loop.asking import Estimate, means
+from flyproof.training.open_loop.poses import PoseScores
+from flyproof.training.open_loop.steps import CHANNELS, StepScores
+from flyproof.training.video_prediction.scores import VideoScores
 
 RESULTS = Path(__file__).parent
 RUNS = RESULTS / "runs" / "studies"
@@ -234,11 +234,11 @@ def _command(product: Path, *words: object) -> None:
 
 def _file(name: str, **content: object) -> str:
     path = RUNS / f"{name}.yaml"
-    path.write_text(yaml.safe_dump(content), encoding="utf-8")
+    path.write_text(yaml_text.dump(content), encoding="utf-8")
     return str(path)
 
 
-def _mean(values: Iterable[Any]) -> Figure:
+def _mean(values: Iterable[Any]) -> Estimate:
     return means([np.array([[value]]) for value in values])[0]
 
 

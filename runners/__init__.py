@@ -1,17 +1,17 @@
-"""The command line, episode loop, batches, records, reports and training."""
+"""Evaluation: the rollout loop, batches, run folders, the gate, reports and videos."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from flyproof.runners.batch.evaluation import evaluate
+    from flyproof.runners.evaluation import evaluate
     from flyproof.runners.gate import compare
     from flyproof.runners.records import read_run
 
 __all__ = ["compare", "evaluate", "read_run"]
 
 # Imported on first use, so that `flyproof --help` does not wait for numpy.
-_HOMES = {"compare": "gate", "evaluate": "batch.evaluation", "read_run": "records"}
+_HOMES = {"compare": "gate", "evaluate": "evaluation", "read_run": "records"}
 
 
 def __getattr__(name: str) -> Any:

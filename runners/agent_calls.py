@@ -10,9 +10,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
-from flyproof.agents.agent import Agent, AgentUnavailableError
+from flyproof.agents.agent import Agent, AgentUnavailableError, DeadlineError, SharedAgent
 from flyproof.agents.provenance import provenance_of
-from flyproof.agents.sharing import DeadlineError, SharedAgent
 from flyproof.agents.validation import WiringError
 
 T = TypeVar("T")

@@ -7,8 +7,8 @@ import numpy as np
 
 from flyproof.agents.plans import Moves, Plan, Poses, Steps, Stop, Velocities
 from flyproof.agents.trajectory import anchor
+from flyproof.core.frames import Floats
 from flyproof.envs.observation import Odometry
-from flyproof.scenarios.scene import Floats
 
 ANSWERS = "answers.npy"  # in an episode's folder, with a row for each call
 WIDTH = 12  # the kind of plan, its duration, and its path's mean and last states

@@ -7,7 +7,7 @@ if __name__ == "__main__":
     if not sys.flags.safe_path and __spec__ is None:
         del sys.path[0]
     try:
-        from flyproof.runners.cli import main
+        from flyproof.cli.main import main
     except ModuleNotFoundError as error:
         print(
             f"This Python has no {error.name}: set Flyproof up as its README says, then use .venv's.", file=sys.stderr

@@ -9,13 +9,13 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from flyproof.agents.registry import load_agent
-from flyproof.envs.backend import Backend
+from flyproof.core.frames import level
+from flyproof.envs.backend import Backend, camera_pose
 from flyproof.envs.backends import make_backend
 from flyproof.envs.camera import Renderer
-from flyproof.envs.mount import camera_pose, level
-from flyproof.runners.episode_loop import fly
 from flyproof.runners.maps import draw_map
-from flyproof.runners.maps.lettering import font
+from flyproof.runners.maps.style import font
+from flyproof.runners.rollout import rollout
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.episode import Episode, Split
 from flyproof.scenarios.flight import Flight
@@ -49,7 +49,7 @@ def try_seeds(scenario: Scenario, seeds: Sequence[int], split: Split, vehicle: V
 
 def _try_seed(scenario: Scenario, seed: int, split: Split, vehicle: Vehicle, backend: Backend) -> Card:
     pair = [make_episode(scenario, seed, split, opposite=opposite, vehicle=vehicle) for opposite in (False, True)]
-    flights = [fly(episode, load_agent("expert"), backend).flight for episode in pair]
+    flights = [rollout(episode, load_agent("expert"), backend).flight for episode in pair]
     faults = [
         f"the expert cannot fly {label}: {cause.reason}"
         for label, episode, flight in zip(("it", "its opposite"), pair, flights, strict=True)
@@ -57,7 +57,7 @@ def _try_seed(scenario: Scenario, seed: int, split: Split, vehicle: Vehicle, bac
     ]
     if judge(flights[1], pair[0].task).passed:
         faults.append("flying the opposite instruction passes too")
-    if judge(fly(pair[0], load_agent("hover"), backend).flight, pair[0].task).passed:
+    if judge(rollout(pair[0], load_agent("hover"), backend).flight, pair[0].task).passed:
         faults.append("hovering passes")
     return Card(pair[0], pair[1].instruction, flights[0], tuple(faults))
 

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from flyproof.scenarios.files import Settings
+from flyproof.core.settings import Settings
 
 
 class Disturbance(Settings):

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from flyproof.core.frames import Pose
 from flyproof.scenarios.disturbance import Disturbance
-from flyproof.scenarios.reference import Pose, Reference
+from flyproof.scenarios.reference import Reference
 from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.task import Task
 from flyproof.scenarios.vehicle import Vehicle

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from flyproof.core.frames import Floats
 
 PAUSE = 10.0  # s for which a policy may hold still without ending its flight
 STILL_DISTANCE = 0.15  # m and

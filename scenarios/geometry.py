@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from flyproof.scenarios.scene import Floats, Parts, Shape
+from flyproof.core.frames import Floats
+from flyproof.scenarios.scene import Parts, Shape
 
 Indices = NDArray[np.intp]
 

@@ -5,16 +5,17 @@ Distances are in three dimensions, and the goal is the reference flight's final 
 
 import numpy as np
 
-from flyproof.scenarios.checks.follow import Pursuit
-from flyproof.scenarios.checks.path import Path
+from flyproof.core.frames import Floats
+from flyproof.scenarios.checks.follow import FollowCheck, Pursuit
 from flyproof.scenarios.checks.stages import judge_stages
-from flyproof.scenarios.flight import Flight, Floats
-from flyproof.scenarios.task import Follow, Task
+from flyproof.scenarios.checks.trajectory import DenseTrajectory
+from flyproof.scenarios.flight import Flight
+from flyproof.scenarios.reference import CONTROL_DT
+from flyproof.scenarios.task import Task
 
 SUCCESS_RADIUS = 1.0  # m
 SPACING = 0.1  # m between the points that nDTW compares, so that neither speed nor sampling rate matters
 MAX_POINTS = 2000
-PERIOD = 0.1  # s between the moments that ADE and RMSE compare
 BLINK = 0.3  # s: a shorter loss of view is not an occlusion
 
 Metrics = dict[str, float | bool | None]
@@ -34,10 +35,10 @@ def measure(flight: Flight, reference: Flight, task: Task) -> Metrics:
     arrived = error <= SUCCESS_RADIUS
     flown, needed = _distance_flown(flight.position)[-1], _distance_flown(reference.position)[-1]
     duration = reference.time[-1] - reference.time[0]
-    moments = np.linspace(0, duration, round(duration / PERIOD) + 1)
+    moments = np.linspace(0, duration, round(duration / CONTROL_DT) + 1)
     errors = np.linalg.norm(_at_times(flight, moments) - _at_times(reference, moments), axis=1)
     clearance = np.inf if flight.clearance is None else flight.clearance.min()
-    path = Path.of(flight)
+    path = DenseTrajectory.of(flight)
     nearest = np.hypot(np.abs(path.xy - complex(*goal[:2])), path.z - goal[2]).min()
     return {
         "endpoint_success": arrived,
@@ -80,11 +81,11 @@ def _at_times(flight: Flight, moments: Floats) -> Floats:
     return np.column_stack([np.interp(moments, flight.time - flight.time[0], column) for column in flight.position.T])
 
 
-def _following(path: Path, task: Task) -> Metrics:
+def _following(path: DenseTrajectory, task: Task) -> Metrics:
     """For the task's first `follow` stage. Time that an early ending left unflown counts as lost."""
-    if not any(isinstance(stage, Follow) for stage in task.stages):
+    if not any(isinstance(stage, FollowCheck) for stage in task.stages):
         return {}
-    stage, begin = next((j.stage, j.begin) for j in judge_stages(task.stages, path) if isinstance(j.stage, Follow))
+    stage, begin = next((j.stage, j.begin) for j in judge_stages(task.stages, path) if isinstance(j.stage, FollowCheck))
     if begin is None:
         return {"time_in_view": 0.0, "time_in_range": 0.0, "recovery_rate": None, "recovery_time": None}
     pursuit = Pursuit.of(stage, path, begin)

@@ -10,18 +10,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from flyproof.core.frames import Pose
 from flyproof.scenarios.flight import Flight
 
-PERIOD = 0.1  # s between commands
-
-
-class Pose(NamedTuple):
-    """World frame."""
-
-    x: float
-    y: float
-    z: float
-    yaw: float
+CONTROL_DT = 0.1  # s between commands
 
 
 class Command(NamedTuple):
@@ -61,7 +53,7 @@ class Reference:
     legs: tuple[Leg, ...]
 
     def step(self, pose: Pose, time: float, progress: Progress) -> tuple[Command | None, Progress]:
-        """Call about every `PERIOD` with the pose really reached. The command is None when all is done."""
+        """Call about every `CONTROL_DT` with the pose really reached. The command is None when all is done."""
         leg, memory = progress
         while leg < len(self.legs):
             command, memory = self.legs[leg].step(pose, time, memory)
@@ -74,15 +66,15 @@ class Reference:
         """What a vehicle that obeys at once would fly, until the reference finishes or `seconds` have passed."""
         rows = []
         tilt, floor = 0.0, -math.inf
-        for index in range(round(seconds / PERIOD) + 1):
-            now = time + index * PERIOD
+        for index in range(round(seconds / CONTROL_DT) + 1):
+            now = time + index * CONTROL_DT
             command, progress = self.step(pose, now, progress)
             if command is not None:
                 tilt, floor = command.tilt, command.floor
             rows.append((now, *pose, tilt, pose.z <= floor))
             if command is None:
                 break
-            pose = moved(pose, command, PERIOD)
+            pose = moved(pose, command, CONTROL_DT)
         table = np.array(rows)
         return Flight(table[:, 0], table[:, 1:4], yaw=table[:, 4], tilt=table[:, 5], contact=table[:, 6] > 0)
 
@@ -95,13 +87,3 @@ def moved(pose: Pose, command: Command, seconds: float) -> Pose:
         max(pose.z + command.vz * seconds, command.floor),
         pose.yaw + command.yaw_rate * seconds,
     )
-
-
-def wrap(angle: float) -> float:
-    """The same direction, between -pi and pi."""
-    return math.remainder(angle, math.tau)
-
-
-def clamp(value: float, limit: float) -> float:
-    """`value`, kept within plus or minus `limit`."""
-    return max(-limit, min(limit, value))

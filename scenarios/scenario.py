@@ -1,7 +1,5 @@
 """A scenario file, and the episodes that it generates."""
 
-import hashlib
-import json
 import math
 import zlib
 from collections import Counter
@@ -13,10 +11,11 @@ from typing import Annotated, Self, get_args
 import numpy as np
 from pydantic import Field, model_validator
 
+from flyproof.core.errors import InputError, unknown_name
+from flyproof.core.hashing import digest
+from flyproof.core.settings import Settings, load_yaml
 from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.episode import Episode, Phase, Script, Split
-from flyproof.scenarios.errors import InputError, unknown_name
-from flyproof.scenarios.files import Settings, load_yaml
 from flyproof.scenarios.library import SCENARIO_FOLDER, find_file, names_in
 from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.sites.fixed import FixedSite, SiteKey
@@ -24,18 +23,17 @@ from flyproof.scenarios.sites.search import lay_out_in
 from flyproof.scenarios.sites.staging import spoken_stages
 from flyproof.scenarios.sites.targets import check_stage
 from flyproof.scenarios.task import PositiveSpan
-from flyproof.scenarios.tasks.choices import AnyStage, OneOf
 from flyproof.scenarios.tasks.custom import CustomObject
+from flyproof.scenarios.tasks.generator import AnyStage, OneOf, TaskGenerator
 from flyproof.scenarios.tasks.layout import Layout, lay_out
-from flyproof.scenarios.tasks.route import RouteStage
-from flyproof.scenarios.tasks.site import Site, UnfitError
-from flyproof.scenarios.tasks.stage import StageSettings
-from flyproof.scenarios.tasks.tags import difficulty_tags
+from flyproof.scenarios.tasks.placement import Placement, UnfitError
+from flyproof.scenarios.tasks.route import RouteTask
 from flyproof.scenarios.tasks.traffic import add_traffic
 from flyproof.scenarios.tasks.validity import reference_of
+from flyproof.scenarios.tasks.workers import difficulty_tags
 from flyproof.scenarios.vehicle import Vehicle
 from flyproof.scenarios.wording import compose, fill_slots, implied_demands, phrasebook, unmarked
-from flyproof.scenarios.world import CLOTHING, COLORS, PROPS, SceneBuilder, build_warehouse
+from flyproof.scenarios.world import PROPS, SceneBuilder, build_warehouse
 
 GENERATOR_VERSION = 2
 """Raised whenever the same scenario file, split and seed give another episode."""
@@ -87,7 +85,7 @@ class Scenario(Settings):
                     if kind not in PROPS and kind not in self.objects:
                         raise unknown_name("kind of object", kind, [*PROPS, *self.objects])
                 for previous in self.choices[number - 2] if number > 1 else ():
-                    cut_short = previous.NEVER_LAST and not isinstance(stage, RouteStage)
+                    cut_short = previous.NEVER_LAST and not isinstance(stage, RouteTask)
                     if reason := "a route ends with arrive" if cut_short else stage.cannot_follow(previous):
                         raise ValueError(f"{stage.task} cannot come after {previous.task}: {reason}")
                 if stage.NEVER_LAST and number == len(self.stages):
@@ -97,16 +95,17 @@ class Scenario(Settings):
         return self
 
     @property
-    def choices(self) -> list[tuple[StageSettings, ...]]:
+    def choices(self) -> list[tuple[TaskGenerator, ...]]:
         """For each stage, what it may be."""
         return [stage.stages if isinstance(stage, OneOf) else (stage,) for stage in self.stages]
 
     @property
     def fingerprint(self) -> str:
-        """The declared versions, and a hash of the settings with every default and shared word resolved."""
-        resolved = [self.model_dump(exclude={"summary"}), phrasebook(), PROPS, COLORS, CLOTHING]
-        text = json.dumps(resolved, sort_keys=True, default=Settings.model_dump)
-        return f"{GENERATOR_VERSION}.{self.version}-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
+        """The declared versions, and a hash of its settings with the shared words and props that it uses."""
+        book, stages = phrasebook(), [stage for choices in self.choices for stage in choices]
+        props = [PROPS[kind] for kind in sorted({kind for stage in stages for kind in stage.kinds_used()} & set(PROPS))]
+        settings = self.model_copy(update={"summary": ""})
+        return f"{GENERATOR_VERSION}.{self.version}-{digest(settings, book.frames, book.joins, *props)}"
 
 
 def scenario_names() -> list[str]:
@@ -183,7 +182,7 @@ def _episode_maker(
         layout, scene, indices = _in_warehouse(scenario, stream, vehicle, disturbance, which)
 
     def make(opposite: bool, instruction: str | None) -> Episode:
-        site, variant = layout.site, layout.variants[opposite]
+        placement, variant = layout.placement, layout.variants[opposite]
 
         stages = spoken_stages(layout.stages, variant.steps) if scenario.site else layout.stages
         spoken = [(stage.wording, step.slots) for stage, step in zip(stages, variant.steps, strict=True)]
@@ -209,7 +208,7 @@ def _episode_maker(
             seed=seed,
             opposite=opposite,
             scene=scene,
-            start=site.start,
+            start=placement.start,
             start_tilt=layout.tilt,
             instruction=words,
             task=variant.task(words),
@@ -248,15 +247,17 @@ def _in_warehouse(
     """Also gives the index in the scene of each thing that the stages placed."""
     hall = build_warehouse(stream(_Stream.HALL))
     layout = _find_layout(scenario, hall, stream(_Stream.LAYOUT), vehicle, episode)
-    site = layout.site
-    indices = [add(hall) for add in site.additions]
+    placement = layout.placement
+    indices = [add(hall) for add in placement.additions]
 
     rng, traffic = stream(_Stream.TRAFFIC), scenario.traffic
     workers, forklift = int(rng.integers(traffic.workers + 1)), rng.random() < traffic.forklift
-    if any(thing.prop.kind == "worker" for thing in site.things):
+    if any(thing.prop.kind == "worker" for thing in placement.things):
         workers = 0  # a passer-by might be dressed as the words say
-    add_traffic(hall, rng, site.keep_out, workers, forklift, max(each.rules.time_limit for each in layout.variants))
-    hall.scatter_clutter(stream(_Stream.CLUTTER), site.keep_out, disturbance.clutter)
+    add_traffic(
+        hall, rng, placement.keep_out, workers, forklift, max(each.rules.time_limit for each in layout.variants)
+    )
+    hall.scatter_clutter(stream(_Stream.CLUTTER), placement.keep_out, disturbance.clutter)
     return layout, hall.build(), indices
 
 
@@ -271,10 +272,10 @@ def _find_layout(
     tilt = math.radians(np.clip(scenario.start.tilt_deg, *vehicle.camera.tilt_range_deg))
     reasons: Counter[str] = Counter()
     for _ in range(ATTEMPTS):
-        site = Site(rng, hall, vehicle, scenario.objects, sum(stage.NAMES_OBJECT for stage in stages))
+        placement = Placement(rng, hall, vehicle, scenario.objects, sum(stage.NAMES_OBJECT for stage in stages))
         try:
-            site.start = stages[0].draw_start(site, site.within(scenario.start.height))
-            return lay_out(site, stages, tilt, scenario.time_limit)
+            placement.start = stages[0].draw_start(placement, placement.within(scenario.start.height))
+            return lay_out(placement, stages, tilt, scenario.time_limit)
         except UnfitError as reason:
             reasons[str(reason)] += 1
     common = "; ".join(f"{reason} ({count} times)" for reason, count in reasons.most_common(3))

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
+from flyproof.core.frames import Floats
+
 Parts = NDArray[Any]
 """A one-dimensional array of `PART` records. Asked about several times at once, movers give a row for each."""
 Times = float | Floats

@@ -6,9 +6,9 @@ from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
+from flyproof.core.settings import Settings, load_yaml
 from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.episode import Split
-from flyproof.scenarios.files import Settings, load_yaml
 from flyproof.scenarios.library import find_file, is_path, names_in
 from flyproof.scenarios.vehicle import vehicle_names
 
@@ -18,7 +18,7 @@ MAX_EPISODES = 1_000_000  # seeds in one entry
 Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
-class Limits(Settings):
+class SuiteLimits(Settings):
     """Shares of the episodes with a verdict."""
 
     min_success: Fraction | None = None
@@ -33,7 +33,7 @@ class Pick(NamedTuple):
     opposite: bool
 
 
-class Entry(Settings):
+class SuiteEntry(Settings):
     """Episodes of one scenario: `count` seeds in a row, or the `seeds` listed. A bare name is an entry too."""
 
     scenario: str  # a name, or a file beside the suite's
@@ -79,8 +79,8 @@ class Suite(Settings):
     summary: str = ""
     vehicle: str | None = None  # a name, or a file beside the suite's; --vehicle overrides it
     instruction: str | None = None  # as --instruction, which overrides it
-    entries: tuple[Entry, ...] = Field(min_length=1, max_length=10_000)
-    limits: Limits = Limits()
+    entries: tuple[SuiteEntry, ...] = Field(min_length=1, max_length=10_000)
+    limits: SuiteLimits = SuiteLimits()
 
     @field_validator("entries", mode="before")
     @classmethod

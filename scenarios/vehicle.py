@@ -7,8 +7,8 @@ from typing import Annotated, Self
 from pydantic import Field, PositiveFloat, model_validator
 
 from flyproof import assets
-from flyproof.scenarios.errors import InputError, unknown_name
-from flyproof.scenarios.files import Settings, load_yaml
+from flyproof.core.errors import InputError, unknown_name
+from flyproof.core.settings import Settings, load_yaml
 from flyproof.scenarios.library import names_in
 
 GRAVITY = 9.81  # m/s^2

@@ -15,9 +15,9 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, Field, model_validator
 
+from flyproof.core.errors import unknown_name
+from flyproof.core.settings import Settings, load_yaml
 from flyproof.scenarios.episode import Split
-from flyproof.scenarios.errors import unknown_name
-from flyproof.scenarios.files import Settings, load_yaml
 
 WORDING_FOLDER = Path(__file__).parent / "library" / "wording"
 MAX_DEPTH = 20

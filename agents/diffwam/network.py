@@ -19,7 +19,7 @@ from flyproof.agents.networks.encoder import Seen
 from flyproof.agents.networks.perception import Perception
 from flyproof.agents.situation import TILT
 from flyproof.agents.weights import load_tensors, save_half
-from flyproof.scenarios.scene import Floats
+from flyproof.core.frames import Floats
 
 STILL = 0.25  # m and rad within which a reconstructed path says that the task is done
 

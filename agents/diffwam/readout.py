@@ -14,7 +14,7 @@ from flyproof.agents.networks.encoder import Seen
 from flyproof.agents.networks.layers import Attention, Block, learned_tokens, mlp, patches
 from flyproof.agents.situation import ESTIMATE_WIDTH, METRES, SITUATION_WIDTH, TILT
 from flyproof.agents.sizes import Widths
-from flyproof.scenarios.files import Settings
+from flyproof.core.settings import Settings
 
 WIDTH = 64
 CONDITION = 256

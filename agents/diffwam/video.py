@@ -14,7 +14,7 @@ SIDE = FUTURE_SIZE // PATCH  # of each time slot's grid
 DEPTHS = 3
 
 
-class Rollout(NamedTuple):
+class PredictedVideo(NamedTuple):
     taps: list[list[Tensor]]  # for each evaluation and depth, (B, slots x SIDE^2, tokens)
     video: Tensor | None  # (B, slots, FUTURE_SIZE, FUTURE_SIZE, 3), scaled
 
@@ -50,7 +50,9 @@ class VideoModel(nn.Module):
         """The predicted clean frames."""
         return unpatch(self.video_out(last_tap).unflatten(1, (-1, SIDE, SIDE)), PATCH).float()
 
-    def roll_out(self, seen: Seen, generator: torch.Generator, evaluations: int, finish: bool = False) -> Rollout:
+    def roll_out(
+        self, seen: Seen, generator: torch.Generator, evaluations: int, finish: bool = False
+    ) -> PredictedVideo:
         """The first `evaluations` steps from pure noise. Without `finish`, the last stops at its deepest tap."""
         shape = (len(seen.heat), len(FUTURE_TIMES), FUTURE_SIZE, FUTURE_SIZE, 3)
         noisy = torch.randn(shape, generator=generator).to(seen.heat)
@@ -59,4 +61,4 @@ class VideoModel(nn.Module):
             if taps:
                 noisy = torch.lerp(noisy, self.decode(taps[-1][-1]), 1 / (left + 1))
             taps.append(self.taps(seen, noisy, torch.full(shape[:1], left / EVALUATIONS).to(noisy)))
-        return Rollout(taps, self.decode(taps[-1][-1]) if finish else None)
+        return PredictedVideo(taps, self.decode(taps[-1][-1]) if finish else None)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flyproof.agents.agent import Agent, AgentCard
-from flyproof.agents.dreamfly.moves import MOVE_TIME, MOVES, felt
+from flyproof.agents.dreamfly.moves import MOVE_TIME, MOVES, ego_motion
 from flyproof.agents.plans import Moves, Plan, Steps, Stop
 from flyproof.agents.weights import WEIGHTS, WORD_VECTORS, read_metadata, weights_hash
 from flyproof.envs.observation import Observation, Odometry
@@ -50,7 +50,7 @@ class DreamFly(Agent):
         if self._before is None:
             self._texts = network.texts(observation.instruction)
         digests = network.perception.digests(observation.image[None], [odometry.tilt], self._texts)
-        motion, self._before = felt(self._before or odometry, odometry), odometry
+        motion, self._before = ego_motion(self._before or odometry, odometry), odometry
         decision, self._memory = network.decide(digests, self._texts, motion, self._memory)
         notes: dict[str, float | str] = {"lite_stop": round(decision.lite_stop, 3)}
         if decision.stops or (self._lite_stop and decision.lite_stop >= STOPPING):

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 
 from flyproof.agents.dreamfly.moves import MOST_STAGES, STEPS, STOP
-from flyproof.agents.dreamfly.policy import CONTINUOUS_WIDTH, Design, MaskedDecoder, Policy
+from flyproof.agents.dreamfly.policy import CONTINUOUS_WIDTH, DreamFlyDesign, DreamFlyPolicy, MaskedDecoder
 from flyproof.agents.networks.perception import Perception
 from flyproof.agents.weights import load_tensors, save_half
-from flyproof.scenarios.scene import Floats
+from flyproof.core.frames import Floats
 
 
 class Decision(NamedTuple):
@@ -23,10 +23,10 @@ class Decision(NamedTuple):
 
 
 class DreamFlyNetwork(nn.Module):
-    def __init__(self, perception: Perception, design: Design) -> None:
+    def __init__(self, perception: Perception, design: DreamFlyDesign) -> None:
         super().__init__()
         self.perception = perception
-        self.policy = Policy(perception.widths, design)
+        self.policy = DreamFlyPolicy(perception.widths, design)
 
     def save(self, path: Path, metadata: dict[str, Any]) -> None:
         design = self.policy.design.model_dump()
@@ -35,7 +35,7 @@ class DreamFlyNetwork(nn.Module):
     @classmethod
     def load(cls, path: Path) -> Self:
         tensors, metadata = load_tensors(path, "dreamfly")
-        network = cls(Perception.of(metadata), Design(**metadata["design"]))
+        network = cls(Perception.of(metadata), DreamFlyDesign(**metadata["design"]))
         network.load_state_dict(tensors)
         return network.eval()
 
@@ -43,10 +43,12 @@ class DreamFlyNetwork(nn.Module):
         return self.perception.texts(self.perception.reader.read(instruction)[:MOST_STAGES])
 
     @torch.inference_mode()
-    def decide(self, digests: Tensor, texts: Tensor, felt: Floats, state: Tensor | None) -> tuple[Decision, Tensor]:
+    def decide(
+        self, digests: Tensor, texts: Tensor, ego_motion: Floats, state: Tensor | None
+    ) -> tuple[Decision, Tensor]:
         """From one frame's (1, stages, digest) and the memory so far; also gives the memory after it."""
         policy = self.policy
-        frames = policy.frames(digests, texts, torch.tensor(felt[None]).to(texts))
+        frames = policy.frames(digests, texts, torch.tensor(ego_motion[None]).to(texts))
         read, state = policy.remember(frames[None], state)
         condition = policy.conditions(frames, read[0])
         tilt = float(policy.tilt(condition))

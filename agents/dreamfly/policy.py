@@ -7,12 +7,12 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
 
-from flyproof.agents.dreamfly.moves import CHUNK, FELT_WIDTH, MOST_STAGES, STOP
+from flyproof.agents.dreamfly.moves import CHUNK, EGO_MOTION_WIDTH, MOST_STAGES, STOP
 from flyproof.agents.networks.encoder import DIGEST_EXTRA
 from flyproof.agents.networks.heads import DiffusionHead
 from flyproof.agents.networks.layers import Block, learned_tokens, mlp
 from flyproof.agents.sizes import Widths
-from flyproof.scenarios.files import Settings
+from flyproof.core.settings import Settings
 
 MASK = STOP + 1
 STAGE_WIDTH = 64
@@ -22,7 +22,7 @@ TOKEN_WIDTH = 64
 CONTINUOUS_WIDTH = 5  # a step in short moves, and whether to stop
 
 
-class Design(Settings):
+class DreamFlyDesign(Settings):
     memory: bool = True
     chunk: int = Field(default=CHUNK, ge=1, le=CHUNK)
     decoder: Literal["masked", "diffusion"] = "masked"  # discrete moves, or a continuous chunk by noise prediction
@@ -62,14 +62,14 @@ class MaskedDecoder(nn.Module):
         return tokens[0].tolist(), stop
 
 
-class Policy(nn.Module):
-    def __init__(self, widths: Widths, design: Design) -> None:
+class DreamFlyPolicy(nn.Module):
+    def __init__(self, widths: Widths, design: DreamFlyDesign) -> None:
         super().__init__()
         self.design = design
         self.estimate = nn.Linear(DIGEST_EXTRA + widths.text, 2 * STAGE_WIDTH)
         self.gist = nn.Sequential(nn.Dropout(0.2), nn.Linear(2 * widths.tokens, 2 * STAGE_WIDTH))
         self.stage = nn.Linear(2 * STAGE_WIDTH, STAGE_WIDTH)
-        frame_width = MOST_STAGES * STAGE_WIDTH + FELT_WIDTH
+        frame_width = MOST_STAGES * STAGE_WIDTH + EGO_MOTION_WIDTH
         self.memory = nn.GRU(frame_width, MEMORY, batch_first=True)
         self.condition = mlp(frame_width + MEMORY, 256, CONDITION)
         self.tilt = nn.Linear(CONDITION, 1)
@@ -78,15 +78,19 @@ class Policy(nn.Module):
             MaskedDecoder(design.chunk) if masked else DiffusionHead(CONDITION, design.chunk * CONTINUOUS_WIDTH)
         )
 
-    def frames(self, digests: Tensor, texts: Tensor, felt: Tensor) -> Tensor:
-        """(T, width) from (T, stages, digest), (stages, text) and (T, FELT_WIDTH)."""
+    def frames(self, digests: Tensor, texts: Tensor, ego_motion: Tensor) -> Tensor:
+        """(T, width) from (T, stages, digest), (stages, text) and (T, EGO_MOTION_WIDTH)."""
         told = torch.cat([digests[..., :DIGEST_EXTRA], texts.expand(len(digests), -1, -1) / 2], dim=-1)
         stages = self.stage(functional.silu(2 * self.estimate(told) + self.gist(digests[..., DIGEST_EXTRA:]) / 2))
         # The last stage always takes the last place, so that going to a thing is learned once.
         stages = functional.pad(stages, (0, 0, MOST_STAGES - stages.shape[1], 0)).flatten(1).float()
         # Odometry is a memory too.
         return torch.cat(
-            [stages, felt if self.design.memory else functional.pad(felt[:, -1:], (FELT_WIDTH - 1, 0))], -1
+            [
+                stages,
+                ego_motion if self.design.memory else functional.pad(ego_motion[:, -1:], (EGO_MOTION_WIDTH - 1, 0)),
+            ],
+            -1,
         )
 
     def remember(self, frames: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from flyproof.agents.trajectory import MATCH_WEIGHTS, TILT, Trajectory
-from flyproof.scenarios.scene import Floats
+from flyproof.core.frames import Floats
 
 NEAR_FUTURE = 0.6  # s into a plan, before which a place is closer than a vehicle can be steered to
 STRIDE = 0.28  # s between the answers whose second differences are compared, so that noise does not drown them

@@ -1,13 +1,11 @@
 """What every executor is: the link between plans that take time to make and a vehicle that cannot wait."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
-
-import numpy as np
+from dataclasses import dataclass
 
 from flyproof.agents.plans import Plan
 from flyproof.envs.observation import Observation, Odometry
-from flyproof.scenarios.scene import Floats
+from flyproof.envs.simulation import Setpoint
 from flyproof.scenarios.vehicle import Vehicle
 
 TIME_SLACK = 0.005  # s; back ends do not step exactly, and sums of tenths are not exact either
@@ -29,16 +27,6 @@ class Request:
 
     def mark_flown(self, time: float) -> None:
         self.handoff, self.status = time, "flown"
-
-
-@dataclass(frozen=True, eq=False)
-class Setpoint:
-    """One control period's command."""
-
-    velocity: Floats = field(default_factory=lambda: np.zeros(3))  # heading frame
-    yaw_rate: float = 0.0
-    tilt: float | None = None
-    waiting: bool = False  # holding still for want of a plan, not by the agent's choice
 
 
 class Executor(ABC):

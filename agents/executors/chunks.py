@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from flyproof.agents.executors.aims import Aims
-from flyproof.agents.executors.base import TIME_SLACK, Executor, Request, Setpoint
+from flyproof.agents.executors.base import TIME_SLACK, Executor, Request
 from flyproof.agents.plans import Stop, Velocities
 from flyproof.agents.trajectory import YAW, Trajectory, anchor, state_of, track
 from flyproof.envs.observation import Odometry
-from flyproof.scenarios.reference import PERIOD
+from flyproof.envs.simulation import Setpoint
+from flyproof.scenarios.reference import CONTROL_DT
 from flyproof.scenarios.vehicle import Vehicle
 
 LASTING = 0.5  # s; a path at least this long is flown to where it leads, however late it comes
@@ -70,7 +71,7 @@ class QueueExecutor(Executor):
             return Setpoint(*track(self._path, elapsed, odometry))
         # Rows may be shorter than the control period, or straddle it: fly their mean over it.
         values, edges = np.asarray(self._velocities.values, dtype=float), self._path.times
-        shares = np.diff(np.clip(edges, elapsed, elapsed + PERIOD))
+        shares = np.diff(np.clip(edges, elapsed, elapsed + CONTROL_DT))
         mean = shares @ values / shares.sum()
         return Setpoint(mean[:3], float(mean[3]), self._velocities.tilt)
 

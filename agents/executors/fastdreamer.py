@@ -4,15 +4,17 @@ capture <= ready <= handoff <= expiry - reserve, where expiry is when the commit
 """
 
 import numpy as np
+from scipy.interpolate import CubicHermiteSpline
 
 from flyproof.agents.executors.aims import Aims
-from flyproof.agents.executors.base import TIME_SLACK, Executor, Request, Setpoint
+from flyproof.agents.executors.base import TIME_SLACK, Executor, Request
 from flyproof.agents.executors.feasibility import objection, slowed
-from flyproof.agents.executors.joining import flown_progress, splice
 from flyproof.agents.plans import Stop
 from flyproof.agents.trajectory import MATCH_WEIGHTS, Trajectory, anchor, state_of, track
+from flyproof.core.frames import Floats
 from flyproof.envs.observation import Odometry
-from flyproof.scenarios.scene import Floats
+from flyproof.envs.simulation import Setpoint
+from flyproof.scenarios.reference import CONTROL_DT
 from flyproof.scenarios.vehicle import Vehicle
 
 MARGIN = 0.1  # of the latency estimate, allowed for a slow answer
@@ -21,6 +23,8 @@ SHORTEST = 2 * RESERVE  # s to which a shorter proposal is stretched
 LEAD = 0.2  # s by which the vehicle lags its setpoint
 MAX_MISMATCH = 1.0  # m between the vehicle and the point where it would join
 PATIENCE = 2.0  # s past its handoff after which a request counts as lost
+MATCH_STEP = 0.02  # s of the proposal's clock
+BLEND = 1.2  # s over which the difference at the handoff fades
 
 
 class FastDreamer(Executor):
@@ -97,3 +101,35 @@ class FastDreamer(Executor):
             committed = self.reference or Trajectory(np.array([time]), state[None])
             self.reference = splice(proposal, progress, time, committed.at(time), committed.rate(time), RESERVE)
             request.mark_flown(time)
+
+
+def flown_progress(proposal: Trajectory, flown: Floats) -> float:
+    """The time on the proposal's clock that the flown states, one a control period since capture, have reached.
+
+    Each state moves the match forwards only, and by at most two periods, so a path that crosses itself cannot be
+    joined at its later visit, and a vehicle that hovered joins at the start.
+    """
+    progress = 0.0
+    for state in flown:
+        candidates = np.minimum(progress + np.arange(0.0, 2 * CONTROL_DT + MATCH_STEP / 2, MATCH_STEP), proposal.end)
+        distances = np.linalg.norm((proposal.at(candidates) - state) * MATCH_WEIGHTS, axis=1)
+        progress = float(candidates[np.argmin(distances)])
+    return progress
+
+
+def splice(proposal: Trajectory, progress: float, time: float, state: Floats, rate: Floats, brake: float) -> Trajectory:
+    """The reference from `time` on: it leaves `state` at `rate`, fades onto the proposal and ends at rest.
+
+    It follows the proposal from `progress`, slowing along its path over the last `brake` seconds.
+    """
+    cruise = proposal.end - progress - brake / 2
+    elapsed = np.arange(0.0, max(cruise + brake, BLEND + CONTROL_DT) + CONTROL_DT, CONTROL_DT)
+    braking = np.clip(elapsed - cruise, 0.0, brake)
+    states = proposal.at(progress + np.minimum(elapsed, cruise) + braking - braking**2 / (2 * brake))
+    offset = state - states[0]
+    # The first period keeps the committed rate exactly; the fade starts where that leaves the vehicle.
+    rate_offset = rate - (states[1] - states[0]) / CONTROL_DT
+    zero = np.zeros_like(state)
+    fade = CubicHermiteSpline([0.0, BLEND], [offset + rate_offset * CONTROL_DT, zero], [rate_offset, zero])
+    states += np.vstack([offset, fade(np.minimum(elapsed[1:] - CONTROL_DT, BLEND))])
+    return Trajectory(time + elapsed, states)

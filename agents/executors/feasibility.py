@@ -3,8 +3,8 @@
 import numpy as np
 
 from flyproof.agents.trajectory import Trajectory, Z
+from flyproof.core.frames import Floats
 from flyproof.envs.observation import Observation
-from flyproof.scenarios.scene import Floats
 from flyproof.scenarios.vehicle import Vehicle
 
 WINDOW = 0.4  # s over which speed and acceleration are measured, so that jitter between poses is not counted

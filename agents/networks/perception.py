@@ -14,8 +14,8 @@ from flyproof.agents.networks.reader import Meaning, Reader, Vocabulary
 from flyproof.agents.situation import unaided
 from flyproof.agents.sizes import Widths
 from flyproof.agents.weights import load_tensors
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.scene import Floats
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Floats
 
 
 class Perception(nn.Module):

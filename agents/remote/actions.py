@@ -10,9 +10,8 @@ import numpy as np
 from flyproof.agents.plans import Steps, Stop, Velocities
 from flyproof.agents.remote.wiring import RADIANS, ActionWiring
 from flyproof.agents.tensors import PADDED_WIDTH, as_array, is_padded
-from flyproof.agents.trajectory import turned
+from flyproof.core.frames import Floats, turned
 from flyproof.envs.observation import Odometry
-from flyproof.scenarios.scene import Floats
 
 
 class ShapeError(ValueError):

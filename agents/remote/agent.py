@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from flyproof.agents.agent import AgentCard, AgentUnavailableError
-from flyproof.agents.cards import card_fault
+from flyproof.agents.agent import AgentCard, AgentUnavailableError, DeadlineError, SharedAgent, card_fault
 from flyproof.agents.files import options_hash
 from flyproof.agents.plans import Plan, Steps, Stop
 from flyproof.agents.provenance import Provenance
@@ -29,13 +28,13 @@ from flyproof.agents.remote.settings import Address, ServerSettings, read_token
 from flyproof.agents.remote.web import OpenVlaLink, UavFlowLink
 from flyproof.agents.remote.wiring import Wiring
 from flyproof.agents.secrets import Secrets
-from flyproof.agents.sharing import DeadlineError, SharedAgent
 from flyproof.agents.trajectory import Trajectory, anchor
 from flyproof.agents.validation import WiringError
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Pose
 from flyproof.envs.observation import Observation
 from flyproof.scenarios.episode import Episode
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.reference import PERIOD, Pose
+from flyproof.scenarios.reference import CONTROL_DT
 
 LINKS: dict[str, type[Link]] = {
     "openpi": OpenPiLink,
@@ -270,7 +269,7 @@ def _wired_card(wiring: Wiring, protocol: str, weights: str) -> AgentCard:
     return AgentCard(
         image_size=wanted.image_size if wanted.image or wanted.blank_images or wanted.depth else None,
         depth=bool(wanted.depth),
-        rate=wiring.rate or 1 / max(wiring.action.period, PERIOD),
+        rate=wiring.rate or 1 / max(wiring.action.period, CONTROL_DT),
         latency=wiring.latency,
         executor=wiring.executor,
         max_speed=wiring.max_speed,
@@ -283,11 +282,11 @@ def _wired_card(wiring: Wiring, protocol: str, weights: str) -> AgentCard:
 
 def _rest_of(capture: float, path: Trajectory, observation: Observation) -> Plan:
     """A reply that says "done" is flown to its end, as UAV-Flow's own evaluation does, and then the flight stops."""
-    times = np.arange(observation.time - capture + PERIOD, path.end + PERIOD / 2, PERIOD)
+    times = np.arange(observation.time - capture + CONTROL_DT, path.end + CONTROL_DT / 2, CONTROL_DT)
     if not len(times):
         return Stop()
     # Laid out from where the path is now, so that a vehicle which lags is not asked to leap.
-    return Steps(steps_through(path.at(times)[:, :4], path.at(times[0] - PERIOD)[:4]), PERIOD)
+    return Steps(steps_through(path.at(times)[:, :4], path.at(times[0] - CONTROL_DT)[:4]), CONTROL_DT)
 
 
 def _plain(value: Any) -> Any:

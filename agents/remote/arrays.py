@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from flyproof.scenarios.errors import import_extra
+from flyproof.core.errors import import_extra
 
 MAX_MESSAGE = 128 * 2**20  # bytes; enough for the largest image with its depth
 _BFLOAT16 = ("bfloat16", "<V2", "|V2")  # numpy has no such type, and writes JAX's as two bytes of no kind

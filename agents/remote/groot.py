@@ -9,7 +9,7 @@ import numpy as np
 from flyproof.agents.remote.arrays import MAX_MESSAGE, as_msgpack_numpy, as_npy, pack, unpack
 from flyproof.agents.remote.inputs import Inputs
 from flyproof.agents.remote.link import Link, ReportedError, TokenError
-from flyproof.scenarios.errors import InputError, import_extra
+from flyproof.core.errors import InputError, import_extra
 
 
 class GrootLink(Link):

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flyproof.agents.remote.wiring import METRES, RADIANS, ObservationWiring, Wiring
-from flyproof.agents.trajectory import turned
+from flyproof.core.frames import turned, wrap
 from flyproof.envs.observation import Observation
-from flyproof.scenarios.reference import wrap
 
 
 class Inputs(NamedTuple):

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from flyproof.agents.notes import plain_notes
 from flyproof.agents.plans import Move, Moves, Plan, Poses, Steps, Stop, Velocities
+from flyproof.agents.tensors import plain_notes
 from flyproof.envs.observation import Observation, Odometry
 from flyproof.scenarios.episode import Episode
 

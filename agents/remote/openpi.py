@@ -7,7 +7,7 @@ from typing import Any
 
 from flyproof.agents.remote.arrays import MAX_MESSAGE, pack, unpack
 from flyproof.agents.remote.link import Link, ReportedError, TokenError
-from flyproof.scenarios.errors import import_extra
+from flyproof.core.errors import import_extra
 
 
 class OpenPiLink(Link):

@@ -17,20 +17,19 @@ from typing import Any
 
 import numpy as np
 
-from flyproof.agents.agent import Agent, AgentCard, AgentUnavailableError
-from flyproof.agents.cards import FREE_TEXT, read_card
+from flyproof.agents.agent import FREE_TEXT, Agent, AgentCard, AgentUnavailableError, read_card
 from flyproof.agents.plans import Plan, Stop
 from flyproof.agents.provenance import declared_digests, provenance_of, watch_files
 from flyproof.agents.remote import native
 from flyproof.agents.remote.arrays import MAX_MESSAGE, pack, unpack
 from flyproof.agents.secrets import Secrets
-from flyproof.agents.trajectory import TILT, YAW, anchor, turned
+from flyproof.agents.trajectory import TILT, YAW, anchor
 from flyproof.agents.validation import plan_fault
-from flyproof.envs.mount import camera_pose, level, rotation_matrix
-from flyproof.envs.observation import Observation, Odometry
-from flyproof.envs.odometer import OPTICAL_AXES
-from flyproof.scenarios.errors import import_extra
-from flyproof.scenarios.reference import PERIOD, Pose, wrap
+from flyproof.core.errors import import_extra
+from flyproof.core.frames import Pose, level, rotation_matrix, turned, wrap
+from flyproof.envs.backend import camera_pose
+from flyproof.envs.observation import OPTICAL_AXES, Observation, Odometry
+from flyproof.scenarios.reference import CONTROL_DT
 from flyproof.scenarios.vehicle import Vehicle
 
 IMAGE, DEPTH, STATE, TILT_KEY = "observation/image", "observation/depth", "observation/state", "observation/tilt"
@@ -222,8 +221,8 @@ def _as_velocities(plan: Plan, odometry: Odometry) -> dict[str, Any]:
             "done": True,
         }
     path = anchor(plan, odometry)
-    states = path.at(PERIOD * np.arange(max(1, round(path.end / PERIOD)) + 1, dtype=np.float64))
-    rates = np.diff(states, axis=0) / PERIOD
+    states = path.at(CONTROL_DT * np.arange(max(1, round(path.end / CONTROL_DT)) + 1, dtype=np.float64))
+    rates = np.diff(states, axis=0) / CONTROL_DT
     headings = (states[:-1, YAW] + states[1:, YAW]) / 2
     rows = [[*turned(rate, -heading), rate[YAW]] for rate, heading in zip(rates, headings, strict=True)]
     return {"actions": np.array(rows, np.float32), "tilts": states[1:, [TILT]].astype(np.float32), "done": False}

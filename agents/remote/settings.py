@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt, ValidationError, field_validator
 
 from flyproof.agents.files import AgentFile
 from flyproof.agents.remote.wiring import Wiring
-from flyproof.scenarios.errors import InputError, unknown_name
+from flyproof.core.errors import InputError, unknown_name
 
 PORTS = {"openpi": 8000, "groot": 5555, "openvla": 8000, "uavflow": 5007}
 

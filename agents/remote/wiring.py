@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, PositiveFloat, PositiveInt, ValidationError
 
-from flyproof.agents.cards import MAX_SIDE
-from flyproof.agents.executors import executor_names
-from flyproof.scenarios.errors import InputError, unknown_name
-from flyproof.scenarios.files import Settings
-from flyproof.scenarios.scene import Floats
+from flyproof.agents.agent import MAX_SIDE
+from flyproof.agents.executors import EXECUTORS
+from flyproof.core.errors import InputError, unknown_name
+from flyproof.core.frames import Floats
+from flyproof.core.settings import Settings
 
 DIRECTIONS = {"f": (1, 0, 0), "b": (-1, 0, 0), "l": (0, 1, 0), "r": (0, -1, 0), "u": (0, 0, 1), "d": (0, 0, -1)}
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}
@@ -36,8 +36,8 @@ def _axes(given: str) -> str:
 
 
 def _executor(name: str) -> str:
-    if name not in executor_names():
-        raise unknown_name("executor", name, executor_names())
+    if name not in EXECUTORS.names():
+        raise unknown_name("executor", name, EXECUTORS.names())
     return name
 
 

@@ -14,13 +14,13 @@ from flyproof.agents.networks.layers import mlp
 from flyproof.agents.networks.perception import Perception
 from flyproof.agents.sizes import Widths
 from flyproof.agents.weights import load_tensors, save_half
-from flyproof.scenarios.files import Settings
+from flyproof.core.settings import Settings
 
 FRAME_WIDTH = 64
 CONDITION = 128
 
 
-class Design(Settings):
+class WareFlyDesign(Settings):
     head: HeadName = "flow"
     history: int = Field(default=1, ge=1, le=16)  # frames, the present one included
 
@@ -29,12 +29,12 @@ class Design(Settings):
         return f"{self.head}-{self.history}"
 
 
-class Policy(nn.Module):
+class WareFlyPolicy(nn.Module):
     """From the digests of the last frames to the step (dx, dy, dz, dyaw) until the next."""
 
     unit: Tensor
 
-    def __init__(self, widths: Widths, design: Design) -> None:
+    def __init__(self, widths: Widths, design: WareFlyDesign) -> None:
         super().__init__()
         self.design = design
         self.estimate = nn.Linear(DIGEST_EXTRA, FRAME_WIDTH)
@@ -59,10 +59,10 @@ class Policy(nn.Module):
 
 
 class WareFlyNetwork(nn.Module):
-    def __init__(self, perception: Perception, design: Design) -> None:
+    def __init__(self, perception: Perception, design: WareFlyDesign) -> None:
         super().__init__()
         self.perception = perception
-        self.policy = Policy(perception.widths, design)
+        self.policy = WareFlyPolicy(perception.widths, design)
 
     def save(self, path: Path, metadata: dict[str, Any]) -> None:
         design = self.policy.design.model_dump()
@@ -71,7 +71,7 @@ class WareFlyNetwork(nn.Module):
     @classmethod
     def load(cls, path: Path) -> Self:
         tensors, metadata = load_tensors(path, "warefly")
-        network = cls(Perception.of(metadata), Design(**metadata["design"]))
+        network = cls(Perception.of(metadata), WareFlyDesign(**metadata["design"]))
         network.load_state_dict(tensors)
         return network.eval()
 

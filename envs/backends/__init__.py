@@ -1,22 +1,17 @@
 """The simulators. One is chosen by name, by `airsim://HOST:PORT`, or by a YAML file that names it with its options."""
 
-import pkgutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from flyproof.core.errors import InputError
+from flyproof.core.registry import Registry
+from flyproof.core.settings import load_yaml
 from flyproof.envs.backend import Backend, BackendOptions
-from flyproof.scenarios.errors import InputError, unknown_name
-from flyproof.scenarios.files import load_yaml
 
-# Each class has an `Options` attribute and is made as `Class(options, slot)`. It is imported only when chosen.
-_CLASSES = {
-    "bullet": "flyproof.envs.backends.bullet.backend:BulletBackend",
-    "airsim": "flyproof.envs.backends.airsim.backend:AirSimBackend",
-    "isaac": "flyproof.envs.backends.isaac:IsaacBackend",
-}
+BACKENDS = Registry("back end", "flyproof.backends")
+"""Each is a `Backend` with an `Options` attribute, made as `Class(options, slot)`."""
 
 
 class _Header(BaseModel):
@@ -42,12 +37,7 @@ class BackendChoice:
     def make(self, slot: int = 0) -> Backend:
         """The simulator of worker number `slot`, from 0."""
         self.check_workers(slot + 1)
-        return _backend_class(self.name)(self.options, slot)
-
-
-def backend_names() -> list[str]:
-    """The names that `--backend` takes."""
-    return list(_CLASSES)
+        return BACKENDS.load(self.name)(self.options, slot)
 
 
 def choose_backend(spec: str) -> BackendChoice:
@@ -55,8 +45,8 @@ def choose_backend(spec: str) -> BackendChoice:
     name, separator, addresses = spec.partition("://")
     if not separator and Path(spec).suffix.lower() in (".yaml", ".yml"):
         name = load_yaml(Path(spec), _Header).backend
-        return BackendChoice(name, load_yaml(Path(spec), _backend_class(name).Options))
-    model = _backend_class(name).Options
+        return BackendChoice(name, load_yaml(Path(spec), BACKENDS.load(name).Options))
+    model = BACKENDS.load(name).Options
     if separator and "addresses" not in model.model_fields:
         raise InputError(f"The {name} back end takes no address: give {name!r} alone.")
     try:
@@ -68,9 +58,3 @@ def choose_backend(spec: str) -> BackendChoice:
 def make_backend(spec: str = "bullet", slot: int = 0) -> Backend:
     """A simulator, which flies one episode after another until it is closed. One that is absent is a `BackendError`."""
     return choose_backend(spec).make(slot)
-
-
-def _backend_class(name: str) -> Any:
-    if name not in _CLASSES:
-        raise unknown_name("back end", name, backend_names())
-    return pkgutil.resolve_name(_CLASSES[name])

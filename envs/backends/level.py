@@ -2,7 +2,7 @@
 
 from pydantic import Field, field_validator
 
-from flyproof.scenarios.files import Settings
+from flyproof.core.settings import Settings
 from flyproof.scenarios.scene import SceneObject
 
 

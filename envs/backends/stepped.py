@@ -4,11 +4,10 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
+from flyproof.core.frames import Floats, Pose
 from flyproof.envs.backend import VehicleState
-from flyproof.envs.controller import PERIOD, RATE, Controller
+from flyproof.envs.controller import PHYSICS_DT, RATE, Controller
 from flyproof.envs.rotors import Rotors, Vector
-from flyproof.scenarios.reference import Pose
-from flyproof.scenarios.scene import Floats
 from flyproof.scenarios.vehicle import GRAVITY, Vehicle
 
 TOUCH = 0.001  # m; simulators also list contact points that are merely close
@@ -28,7 +27,7 @@ class SteppedBackend(ABC):
         self._steps = 0
         self._supported = False  # by something beneath, after the last physics step
         self._touched: set[int] = set()
-        return Controller(vehicle, Rotors(vehicle, PERIOD, (vehicle.mass + payload) * GRAVITY), start.yaw)
+        return Controller(vehicle, Rotors(vehicle, PHYSICS_DT, (vehicle.mass + payload) * GRAVITY), start.yaw)
 
     def advance(self, velocity: Floats, yaw_rate: float, wind: Floats, seconds: float) -> float:
         """Fly a world-frame velocity setpoint for the whole number of physics steps nearest to `seconds`."""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from flyproof.core.frames import Floats
 from flyproof.envs.camera.lanes import TILE, Triple, inlined
 from flyproof.envs.camera.queries import nearest_solid, sees
 from flyproof.envs.camera.shading import Lighting, shade
@@ -14,7 +15,7 @@ from flyproof.envs.camera.table import Rows, index_parts, quaternion_axes, tripl
 from flyproof.envs.camera.view import View
 from flyproof.envs.camera.visibility import find_parts
 from flyproof.envs.compiling import cached, digest
-from flyproof.scenarios.scene import Floats, Pattern, Shape
+from flyproof.scenarios.scene import Pattern, Shape
 
 
 @inlined

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Floats
 from flyproof.envs.backend import CameraPose, Frame
 from flyproof.envs.camera import compiled
 from flyproof.envs.camera.lanes import LANES, TILE
-from flyproof.envs.camera.movers import MoverRows
 from flyproof.envs.camera.shadows import OUTLINE_COLUMNS
-from flyproof.envs.camera.table import GROUP_COLUMNS, PART_COLUMNS, Rows, aligned, rows_of
+from flyproof.envs.camera.table import GROUP_COLUMNS, PART_COLUMNS, MoverRows, Rows, aligned, rows_of
 from flyproof.envs.camera.visibility import DEPTH_BINS
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.scene import Floats, Parts, Scene
+from flyproof.scenarios.scene import Parts, Scene
 
 MAX_SIDE = 8192  # pixels
 

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flyproof.envs.camera.lanes import LANES, Triple, inlined, kernel, prefetch
-from flyproof.scenarios.scene import Parts, Shape
+from flyproof.scenarios.reference import CONTROL_DT
+from flyproof.scenarios.scene import Parts, Scene, Shape
 
 Rows: TypeAlias = NDArray[np.float32]
 
@@ -21,6 +22,8 @@ GROUP_REACH, GROUP_OBJECT, FIRST, END, GROUP_COLUMNS = 3, 6, 7, 8, 9
 
 BOX, CYLINDER, CAPSULE, SPHERE = (int(shape) for shape in (Shape.BOX, Shape.CYLINDER, Shape.CAPSULE, Shape.SPHERE))
 _GROUP_SIZE = 16
+TICKS_A_SECOND = round(1 / CONTROL_DT)
+AHEAD = 32  # ticks posed at once
 
 
 def aligned(*shape: int) -> Rows:
@@ -108,3 +111,21 @@ def index_parts(parts: Rows, start: int, stop: int, groups: Rows, count: int) ->
         first = end
         count += 1
     return count
+
+
+class MoverRows:
+    """Posing costs numpy as much for one time as for a dozen, and a flight asks for one tick after another."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._ahead: dict[float, Rows] = {}
+
+    def at(self, time: float) -> Rows:
+        """The same rows whatever was asked before."""
+        if time not in self._ahead:
+            tick = round(time * TICKS_A_SECOND, 0)
+            if tick / TICKS_A_SECOND != time:
+                return rows_of(self._scene.moving_parts(time))
+            times = (tick + np.arange(AHEAD, dtype=float)) / TICKS_A_SECOND
+            self._ahead = dict(zip(times.tolist(), rows_of(self._scene.moving_parts(times)), strict=True))
+        return self._ahead[time]

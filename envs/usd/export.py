@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from pxr import Gf, Sdf, Usd
 
-from flyproof.envs.mount import camera_pose, level
+from flyproof.core.frames import level
+from flyproof.envs.backend import camera_pose
 from flyproof.envs.usd import paths
-from flyproof.envs.usd.looks import add_camera, add_lights
-from flyproof.envs.usd.prims import quatd
+from flyproof.envs.usd.looks import add_camera, add_lights, quatd
 from flyproof.envs.usd.stage import build_stage
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.scene import Scene

@@ -1,17 +1,25 @@
-"""Materials, lights and the camera."""
+"""How prims look, and what several kinds of them share."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 from pxr import Gf, Sdf, Usd, UsdGeom, UsdLux, UsdShade
 from scipy.spatial.transform import Rotation
 
+from flyproof.core.frames import Floats
 from flyproof.envs.backend import CameraPose
 from flyproof.envs.usd import paths
-from flyproof.envs.usd.prims import put
 from flyproof.scenarios.geometry import bounds
-from flyproof.scenarios.scene import Floats, Pattern, Scene
+from flyproof.scenarios.scene import Pattern, Scene
 
+DOUBLE = UsdGeom.XformOp.PrecisionDouble
+_PHYSX_TYPES = {
+    bool: Sdf.ValueTypeNames.Bool,
+    int: Sdf.ValueTypeNames.UInt,
+    float: Sdf.ValueTypeNames.Float,
+    str: Sdf.ValueTypeNames.Token,
+}
 ROUGHNESS = {Pattern.METAL: 0.35, Pattern.CORRUGATED: 0.6, Pattern.SHUTTER: 0.6, Pattern.PLAIN: 0.7}
 MATT = 0.9
 # Intensities for a `Light.ambient` or `Light.key` of 1. Isaac Sim's examples light a scene at about these values.
@@ -22,6 +30,26 @@ APERTURE = 0.36  # tenths of a metre, as USD counts it: a 36 mm sensor
 CLIPPING = (0.01, 1000.0)  # m
 # A USD camera looks along its -z with y up; ours looks along x with z up.
 _USD_CAMERA = Rotation.from_matrix([[0, 0, -1], [-1, 0, 0], [0, 1, 0]])
+
+
+def quatd(xyzw: Iterable[float]) -> Gf.Quatd:
+    """USD puts the real part first."""
+    x, y, z, w = map(float, xyzw)
+    return Gf.Quatd(w, x, y, z)
+
+
+def put(prim: UsdGeom.Xformable, position: Iterable[float], quaternion: Iterable[float] = (0, 0, 0, 1)) -> None:
+    """Give a new prim its pose, as the two operations that Isaac Sim itself writes."""
+    prim.AddTranslateOp(DOUBLE).Set(Gf.Vec3d(*map(float, position)))
+    prim.AddOrientOp(DOUBLE).Set(quatd(quaternion))
+
+
+def apply_physx(prim: Usd.Prim, schema: str, **values: bool | int | float | str) -> None:
+    """Apply `Physx<schema>API`, for which OpenUSD has no class."""
+    prim.AddAppliedSchema(f"Physx{schema}API")
+    for name, value in values.items():
+        uniform = Sdf.VariabilityUniform if isinstance(value, str) else Sdf.VariabilityVarying
+        prim.CreateAttribute(f"physx{schema}:{name}", _PHYSX_TYPES[type(value)], False, uniform).Set(value)
 
 
 class Materials:

@@ -5,13 +5,11 @@ from collections.abc import Collection
 import numpy as np
 from pxr import Gf, Sdf, Usd, UsdGeom, UsdPhysics, UsdShade
 
+from flyproof.core.frames import Pose, level
 from flyproof.envs.controller import RATE
-from flyproof.envs.mount import level
 from flyproof.envs.usd import paths
-from flyproof.envs.usd.looks import Materials
-from flyproof.envs.usd.prims import DOUBLE, apply_physx, put
+from flyproof.envs.usd.looks import DOUBLE, Materials, apply_physx, put
 from flyproof.scenarios.geometry import extents
-from flyproof.scenarios.reference import Pose
 from flyproof.scenarios.scene import Pattern, Scene, Shape
 from flyproof.scenarios.vehicle import GRAVITY, Vehicle
 

@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from flyproof.runners.batch.jobs import Briefing, Fault, Job, Reply
+from flyproof.core.errors import InputError, import_extra
+from flyproof.runners.batch.jobs import Fault, Job, Reply, WorkerConfig
 from flyproof.runners.batch.process import STOP_WAIT, ProcessWorker
-from flyproof.scenarios.errors import InputError, import_extra
 
 ray = import_extra("ray", "ray")
 
@@ -64,8 +64,8 @@ _Actor = ray.remote(num_cpus=1, max_concurrency=2)(_Keeper)  # a second thread, 
 class RayWorker:
     """A `Worker` on whichever node has a core free."""
 
-    def __init__(self, briefing: Briefing, agent: bytes, slot: int) -> None:
-        self._arguments = briefing, agent, slot
+    def __init__(self, config: WorkerConfig, agent: bytes, slot: int) -> None:
+        self._arguments = slot, config, agent
         self._actor: Any = None
         self._ready = self._stopped = False
         self._changing = threading.Lock()

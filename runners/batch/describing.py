@@ -7,10 +7,10 @@ from flyproof.agents.agent import Agent, AgentCard
 from flyproof.agents.plugins import is_shipped
 from flyproof.agents.provenance import Opened, declared_digests, opened_digests, provenance_of
 from flyproof.agents.sources import source_digests
+from flyproof.core.hashing import changed_file, digest
 from flyproof.envs.backend import Backend
-from flyproof.envs.sortie import SORTIE_VERSION
-from flyproof.runners.batch.fingerprints import changed_file, digest
-from flyproof.runners.batch.jobs import Briefing, Described
+from flyproof.envs.simulation import SIMULATION_VERSION
+from flyproof.runners.batch.jobs import Described, WorkerConfig
 from flyproof.runners.batch.planning import user_checks
 from flyproof.runners.batch.warm_up import FirstAnswers
 from flyproof.runners.records import AgentInfo
@@ -18,13 +18,14 @@ from flyproof.scenarios.checks import CHECKS_VERSION
 
 
 def describe(
-    briefing: Briefing, agent: Agent, card: AgentCard, backend: Backend, opened: Opened, first: FirstAnswers | None
+    config: WorkerConfig, agent: Agent, card: AgentCard, backend: Backend, opened: Opened, first: FirstAnswers | None
 ) -> Described:
     """`opened` is what the agent opened while it loaded and warmed up."""
-    given, provenance = briefing.arguments, provenance_of(agent)
-    options, hide = briefing.backend.options.behaviour(), provenance.secrets.hide
+    given, provenance = config.arguments, provenance_of(agent)
+    options, hide = config.backend.options.behaviour(), provenance.secrets.hide
     declared = declared_digests(provenance, opened)
-    settings = asdict(replace(card, description=""))
+    usual = asdict(AgentCard())
+    settings = {name: value for name, value in asdict(replace(card, description="")).items() if value != usual[name]}
     return Described(
         agent=AgentInfo(
             name=given.agent.partition("?")[0] if "://" in given.agent else given.agent,
@@ -38,9 +39,9 @@ def describe(
             details=provenance.secrets.hide_within(card.details),
         ),
         weights=f"{hide(str(card.weights)) or 'undeclared'}/{digest(settings, *filter(None, [declared]))}",
-        simulator=f"{backend.name}-v{backend.version}/flight-v{SORTIE_VERSION}"
+        simulator=f"{backend.name}-v{backend.version}/flight-v{SIMULATION_VERSION}"
         + (f"/{digest(options)}" if options else ""),
-        checks=checks_fingerprint(user_checks(briefing.scenarios.values())),
+        checks=checks_fingerprint(user_checks(config.scenarios.values())),
         named=bool(card.weights or card.label) or (is_shipped(type(agent).__module__) and "server" not in card.details),
         files=provenance.secrets.hide_within(declared | opened_digests(provenance, opened)),
         first_answers=first,

@@ -1,22 +1,24 @@
 """What the parent and its workers say to each other."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
-from flyproof.runners.records import AgentInfo, EpisodeKey, RunArguments
+from flyproof.runners.options import RunArguments
+from flyproof.runners.records import AgentInfo, EpisodeKey
 from flyproof.scenarios.vehicle import Vehicle
 
 if TYPE_CHECKING:
+    from flyproof.core.frames import Floats
     from flyproof.envs.backends import BackendChoice
     from flyproof.runners.batch.warm_up import FirstAnswers
     from flyproof.scenarios.scenario import Scenario
-    from flyproof.scenarios.scene import Floats
 
 UNREACHABLE = "policy unreachable"  # the cause of a `Fault`
 
 
 @dataclass(frozen=True)
-class Briefing:
+class WorkerConfig:
     """What a worker is told once."""
 
     arguments: RunArguments
@@ -81,6 +83,13 @@ class Film:
     files: dict[str, bytes]
 
 
+@dataclass(frozen=True, eq=False)
+class Call:
+    """Call a function, for as long as it takes, and answer with no `Files`. Training and collecting use these."""
+
+    function: Callable[[], object]
+
+
 @dataclass(frozen=True)
 class Files:
     """The contents of files, by name."""
@@ -112,7 +121,7 @@ class Refused:
     reason: str
 
 
-Job = Describe | Fly | Replay | Film
+Job = Describe | Fly | Replay | Film | Call
 Reply = Described | Replayed | Files | Fault | Froze | Refused
 
 

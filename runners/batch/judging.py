@@ -3,11 +3,11 @@
 from dataclasses import asdict
 from typing import Any
 
-from flyproof.runners.episode_loop import Ablation, Flown
 from flyproof.runners.records import ConditionResult, EpisodeKey, EpisodeResult, Setup
 from flyproof.runners.records.episode import encode_episode
 from flyproof.runners.records.views import VIEWS, encode_views
 from flyproof.runners.report.detail import DETAIL, encode_detail
+from flyproof.runners.rollout import Ablation, Rollout
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.flight import Flight
@@ -18,7 +18,7 @@ from flyproof.scenarios.task import Task
 
 
 def record_flight(
-    key: EpisodeKey, episode: Episode, flown: Flown, image_size: tuple[int, int] | None, ablate: Ablation | None
+    key: EpisodeKey, episode: Episode, flown: Rollout, image_size: tuple[int, int] | None, ablate: Ablation | None
 ) -> dict[str, bytes]:
     """Judge the values as they are written, so that `flyproof score` on the files gives the same verdict."""
     rules = episode.task.rules

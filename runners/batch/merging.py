@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from flyproof.core.errors import InputError
+from flyproof.core.storage import write_folder
 from flyproof.runners.batch.output import claim, difference_between, write_results, writing
 from flyproof.runners.records import Run, RunInfo, read_run
 from flyproof.runners.records.folder import EPISODES
-from flyproof.runners.records.storage import write_folder
 from flyproof.runners.report import write_report
-from flyproof.scenarios.errors import InputError
 
 
 def merge_shards(folders: Sequence[Path], out: Path) -> Run:

@@ -1,20 +1,29 @@
 """Keeping a run folder: one live run at a time, and never another run's results overwritten or mixed in."""
 
+import itertools
+import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
-from flyproof.runners.batch.failures import failures_suite
-from flyproof.runners.batch.fingerprints import changed_file
-from flyproof.runners.folders import hold_folder, new_folder
-from flyproof.runners.records import Run, RunInfo, read_run, summarise
+from flyproof.core import yaml_text
+from flyproof.core.errors import InputError
+from flyproof.core.folders import hold_folder, new_folder
+from flyproof.core.hashing import changed_file
+from flyproof.core.storage import UNFINISHED, write_file
+from flyproof.runners.records import EpisodeResult, Run, RunInfo, read_run, summarise
 from flyproof.runners.records.episode import RESULT
 from flyproof.runners.records.folder import EPISODES, FAILURES, JUNIT, RUN, SUMMARY
 from flyproof.runners.records.junit import run_junit
-from flyproof.runners.records.storage import UNFINISHED, write_file
-from flyproof.scenarios.errors import InputError
+from flyproof.scenarios.library import is_path
+from flyproof.scenarios.vehicle import vehicle_names
+
+SAMPLE_FAILURES = 30
+SAMPLE_PASSES = 20
+SAMPLE_PASSES_EACH = 3  # of one scenario
 
 
 class RunWriteError(OSError):
@@ -117,3 +126,55 @@ def write_results(path: Path) -> Run:
     if run.failures:
         write_file(path / FAILURES, failures_suite(run))
     return run
+
+
+def choose_videos(results: Sequence[EpisodeResult], choice: str) -> list[EpisodeResult]:
+    """`choice` is one of `VIDEO_CHOICES`."""
+    failures = [result for result in results if result.outcome == "failed"]
+    passes = [result for result in results if result.outcome == "passed"]
+    if choice == "sample":
+        return (
+            _spread(failures, SAMPLE_FAILURES)[:SAMPLE_FAILURES] + _spread(passes, SAMPLE_PASSES_EACH)[:SAMPLE_PASSES]
+        )
+    return {"all": failures + passes, "failures": failures, "none": []}[choice]
+
+
+def _spread(results: Iterable[EpisodeResult], most_each: int) -> list[EpisodeResult]:
+    """The first of each scenario and cause, then the second of each, and so on."""
+    groups = defaultdict(list)
+    for result in results:
+        groups[result.scenario, result.cause].append(result)
+    rounds = itertools.zip_longest(*(group[:most_each] for group in groups.values()))
+    return [result for turn in rounds for result in turn if result is not None]
+
+
+def failures_suite(run: Run) -> bytes:
+    """Files are named from the run's folder, so it tells nothing of this machine and moves with its project."""
+    given, entries = run.info.arguments, []
+    for (source, split, opposite, disturbance), group in itertools.groupby(
+        run.failures, lambda result: (result.source, result.split, result.opposite, result.disturbance)
+    ):
+        entry = {
+            "scenario": _from(run.path, source) if is_path(source) else source,
+            "split": split,
+            "seeds": [result.seed for result in group],
+        }
+        entries.append(
+            entry | {name: value for name, value in [("opposite", opposite), ("disturbance", disturbance)] if value}
+        )
+    agent, vehicle = run.info.agent.name, given.vehicle
+    suite = {
+        "summary": f"The episodes that {agent if '://' in agent else PurePath(agent).name} failed.",
+        "vehicle": vehicle if vehicle is None or vehicle in vehicle_names() else _from(run.path, vehicle),
+        "instruction": given.instruction,
+        "entries": entries,
+    }
+    kept = {key: value for key, value in suite.items() if value is not None}
+    return yaml_text.dump(kept).encode()
+
+
+def _from(folder: Path, file: str) -> str:
+    try:
+        return PurePath(os.path.relpath(Path(file).resolve(), folder.resolve())).as_posix()
+    except ValueError:  # on another drive
+        return PurePath(file).name

@@ -11,7 +11,7 @@ import cloudpickle
 from flyproof.agents.agent import Agent
 from flyproof.agents.provenance import Provenance, provenance_of
 from flyproof.agents.registry import load_agent, make_agent
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
 
 AgentSource = str | Agent | type[Agent]
 

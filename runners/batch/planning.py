@@ -2,23 +2,27 @@
 
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from flyproof.runners.batch.fingerprints import digest
-from flyproof.runners.records import EpisodeKey, Limits, RunArguments, read_run
+from flyproof.agents.plugins import is_shipped
+from flyproof.core.errors import InputError
+from flyproof.core.hashing import digest
+from flyproof.runners.options import RunArguments
+from flyproof.runners.records import EpisodeKey, EpisodeSettings, Limits, read_run
 from flyproof.runners.records.folder import unknown_episode
 from flyproof.scenarios.checks import custom
 from flyproof.scenarios.episode import Episode
-from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.scenario import GENERATOR_VERSION, Scenario, load_scenario, make_episode
-from flyproof.scenarios.suite import DEFAULT_EPISODES, MAX_EPISODES, Entry, Suite, load_suite
+from flyproof.scenarios.suite import DEFAULT_EPISODES, MAX_EPISODES, Suite, SuiteEntry, load_suite
+from flyproof.scenarios.task import CHECKS
 from flyproof.scenarios.vehicle import Vehicle, load_vehicle
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     """What to fly, with every file read, so that workers need none of them."""
 
     keys: tuple[EpisodeKey, ...]
@@ -28,7 +32,7 @@ class Plan:
     fingerprint: str
 
 
-def plan_run(arguments: RunArguments) -> Plan:
+def plan_run(arguments: RunArguments) -> RunPlan:
     """The episodes of the whole run, before any sharding."""
     limits = Limits()
     if arguments.again is not None:
@@ -38,7 +42,7 @@ def plan_run(arguments: RunArguments) -> Plan:
         if arguments.suite is not None:
             suite = load_suite(arguments.suite)
         else:
-            suite = Suite(entries=(Entry(scenario=str(arguments.scenario), count=DEFAULT_EPISODES),))
+            suite = Suite(entries=(SuiteEntry(scenario=str(arguments.scenario), count=DEFAULT_EPISODES),))
         limits = Limits(**suite.limits.model_dump())
         sources = dict.fromkeys(entry.scenario for entry in suite.entries)
         scenarios = {source: load_scenario(source) for source in sources}
@@ -58,13 +62,16 @@ def plan_run(arguments: RunArguments) -> Plan:
     prints = {source: scenario.fingerprint for source, scenario in scenarios.items()}
     flown = {key.id: (prints[key.source], key.disturbance) for key in keys}
     fingerprint = f"v{GENERATOR_VERSION}/{digest(flown, vehicle, arguments.instruction)}"
-    return Plan(tuple(keys), scenarios, vehicle, limits, fingerprint)
+    return RunPlan(tuple(keys), scenarios, vehicle, limits, fingerprint)
 
 
 def user_checks(scenarios: Iterable[Scenario]) -> list[str]:
-    """Load the user's own checks in those scenarios, and name the modules that define them."""
-    stages = (stage for scenario in scenarios for choices in scenario.choices for stage in choices)
-    return sorted({custom.load(stage.check.use).__module__ for stage in stages if stage.check})
+    """Load the user's own code that decides verdicts in those scenarios, and name its modules."""
+    stages = [stage for scenario in scenarios for choices in scenario.choices for stage in choices]
+    code = [custom.load(stage.check.use) for stage in stages if stage.check]
+    if tasks := [type(stage) for stage in stages if not is_shipped(type(stage).__module__)]:
+        code += [*tasks, *map(CHECKS.load, CHECKS.names())]  # a user's task may set any check
+    return sorted({each.__module__ for each in code if not is_shipped(each.__module__)})
 
 
 def spread(keys: Sequence[EpisodeKey], count: int) -> tuple[EpisodeKey, ...]:
@@ -118,7 +125,7 @@ def _suite_keys(suite: Suite, scenarios: dict[str, Scenario], arguments: RunArgu
     return list(keys.values())
 
 
-def _entry_keys(entry: Entry, name: str, arguments: RunArguments) -> Iterator[EpisodeKey]:
+def _entry_keys(entry: SuiteEntry, name: str, arguments: RunArguments) -> Iterator[EpisodeKey]:
     split = entry.split or arguments.split or "test"
     own = entry.disturbance.model_dump(exclude_unset=True) if entry.disturbance else {}
     stem = name + ("" if split == "test" else f"-{split}")
@@ -135,3 +142,22 @@ def _entry_keys(entry: Entry, name: str, arguments: RunArguments) -> Iterator[Ep
                 opposite=opposite,
                 disturbance=disturbance,
             )
+
+
+def episode_settings(plan: RunPlan, instruction: str | None) -> EpisodeSettings:
+    """For run.json. They are those of the whole run, and so the same in every shard."""
+    by_source = {source: scenario.fingerprint for source, scenario in plan.scenarios.items()}
+    by_name: dict[str, dict[str, str]] = defaultdict(dict)
+    for key in plan.keys:
+        by_name[key.scenario][key.id] = by_source[key.source]
+    return EpisodeSettings(
+        scenarios={name: _shared(fingerprints) for name, fingerprints in by_name.items()},
+        vehicle=plan.vehicle.model_dump(mode="json", exclude_defaults=True),
+        instruction=instruction,
+    )
+
+
+def _shared(fingerprints: dict[str, str]) -> str:
+    """Two files may give their scenarios one name. It then matters which episode came from which."""
+    distinct = set(fingerprints.values())
+    return distinct.pop() if len(distinct) == 1 else digest(fingerprints)

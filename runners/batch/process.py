@@ -15,7 +15,7 @@ from contextlib import suppress
 
 from flyproof.runners.agent_calls import warm_up_deadline
 from flyproof.runners.batch import worker
-from flyproof.runners.batch.jobs import Briefing, Fault, Froze, Job, Reply
+from flyproof.runners.batch.jobs import Call, Fault, Froze, Job, Reply, WorkerConfig
 
 GRACE = 5.0  # s past the deadline for `fly` to give up on a call by itself, before its process is taken for frozen
 SILENCE = 900.0  # s without a sign of life from a worker that is loading, simulating or filming
@@ -39,8 +39,9 @@ _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {worker.__name__} impo
 class ProcessWorker:
     """On Linux the process dies with the thread that made it, so make it on the thread that uses it."""
 
-    def __init__(self, briefing: Briefing, agent: bytes, slot: int) -> None:
-        self._deadline = briefing.deadline
+    def __init__(self, slot: int, config: WorkerConfig | None = None, agent: bytes = b"") -> None:
+        """With no `config` and pickled `agent`, it takes only `Call`s."""
+        self._deadline = config.deadline if config else 0.0
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _PROGRAM, *map(str, sys.path)],
             stdin=subprocess.PIPE,
@@ -48,7 +49,7 @@ class ProcessWorker:
             env=os.environ | _ONE_THREAD,
             process_group=0,  # or Ctrl-Z would suspend it in mid-call, and the agent would miss its deadline
         )
-        self._unsent = pickle.dumps((briefing, agent, slot))
+        self._unsent = pickle.dumps((config, agent, slot))
         self._replies: queue.SimpleQueue[Reply | None] = queue.SimpleQueue()
         self._calls = self._returns = 0
         self._scored_calls = 0  # of this job; a warm-up or a replay comes before them
@@ -82,7 +83,7 @@ class ProcessWorker:
             if calls > returns and quiet > warm_up_deadline(self._deadline) + GRACE:
                 self._process.kill()
                 return Fault("worker hung", "the agent froze its whole process before it was scored", spent=True)
-            if calls == returns and quiet > SILENCE:
+            if calls == returns and quiet > SILENCE and not isinstance(job, Call):
                 return Fault("worker hung", f"the worker gave no sign of life for {SILENCE:g} s", spent=True)
         return Fault("worker died", f"the worker {_fate(self._wait())}", spent=True)
 

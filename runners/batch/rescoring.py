@@ -7,7 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from flyproof.envs.sortie import SORTIE_VERSION
+from flyproof.agents.plugins import is_shipped
+from flyproof.core.errors import InputError
+from flyproof.core.settings import dump_yaml
+from flyproof.core.storage import write_folder
+from flyproof.envs.simulation import SIMULATION_VERSION
 from flyproof.runners.batch.describing import checks_fingerprint
 from flyproof.runners.batch.judging import verdict_fields
 from flyproof.runners.batch.output import claim, write_results, writing
@@ -15,14 +19,12 @@ from flyproof.runners.batch.planning import episode_of
 from flyproof.runners.records import EpisodeKey, EpisodeRecord, EpisodeResult, Run, read_run
 from flyproof.runners.records.episode import RESULT, TASK, VIDEO
 from flyproof.runners.records.folder import EPISODES, enclosing_run
-from flyproof.runners.records.storage import write_folder
 from flyproof.runners.report import write_report
 from flyproof.scenarios.checks import custom
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.files import dump_yaml
+from flyproof.scenarios.checks.custom import CustomCheck
 from flyproof.scenarios.flight import Ending
 from flyproof.scenarios.scenario import GENERATOR_VERSION, Scenario, load_scenario
-from flyproof.scenarios.task import Custom, Task
+from flyproof.scenarios.task import CheckSpec, Task
 
 NOT_RESCORED = "not rescored"  # the cause of an `error`
 STORED_TASK = "task: today's generator does not make this episode, so the demands of its words are as they were stored"
@@ -52,11 +54,12 @@ def rescore(folder: Path, out: Path) -> Run:
 
 def _user_checks(run: Run) -> list[str]:
     """The modules of the user's own checks. One that may not be run is bad input, before anything is written."""
-    used = set()
+    stages: list[CheckSpec] = []
     for result in run.results:
         with suppress(InputError):  # a damaged file costs only its own episode
-            used |= {stage.use for stage in run.record(result.id).task.stages if isinstance(stage, Custom)}
-    return sorted({custom.load(name).__module__ for name in used})
+            stages += run.record(result.id).task.stages
+    modules = {(custom.load(one.use) if isinstance(one, CustomCheck) else type(one)).__module__ for one in stages}
+    return sorted(module for module in modules if not is_shipped(module))
 
 
 def _judged_again(run: Run, result: EpisodeResult, scenario_at: Callable[[str], Scenario]) -> dict[str, bytes]:
@@ -69,7 +72,7 @@ def _judged_again(run: Run, result: EpisodeResult, scenario_at: Callable[[str], 
         task, notes = todays or task, [] if todays else [STORED_TASK]
     fields = verdict_fields(record.flight, record.reference, task)
     by_the_clock = result.ending in (Ending.SETTLED, Ending.LANDED, Ending.TIME_LIMIT)
-    if by_the_clock and f"flight-v{SORTIE_VERSION}" not in prints.simulator.split("/"):
+    if by_the_clock and f"flight-v{SIMULATION_VERSION}" not in prints.simulator.split("/"):
         notes.append(CUT_SHORT)
     judged = result.model_copy(update=fields | {"unjudged": (*fields["unjudged"], *notes)})
     # A video and the page's data show the old verdict, and are made again from the record.

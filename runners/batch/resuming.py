@@ -4,12 +4,12 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-from flyproof.runners.batch.crew import Crew
+from flyproof.core.errors import InputError
 from flyproof.runners.batch.jobs import Described, Fault, Refused, Replay, Replayed
-from flyproof.runners.batch.planning import Plan, spread, user_checks
+from flyproof.runners.batch.planning import RunPlan, spread, user_checks
+from flyproof.runners.batch.pool import WorkerPool
 from flyproof.runners.records import EpisodeKey, Run
 from flyproof.runners.records.folder import EPISODES
-from flyproof.scenarios.errors import InputError
 
 LABELLED_EPISODES, LABELLED_CALLS = 3, 10  # replayed for a policy whose checkpoint has a name
 PLUGIN_EPISODES = 5  # replayed whole for one that has none, but whose files can be seen
@@ -20,7 +20,7 @@ _LABEL = "Give another --out. To resume such a policy, give it a `label` from th
 _log = logging.getLogger("flyproof")
 
 
-def require_same_verdicts(run: Run, plan: Plan) -> None:
+def require_same_verdicts(run: Run, plan: RunPlan) -> None:
     """A user's check may read files or settings that no fingerprint covers, so it judges the stored flights again."""
     from flyproof.scenarios.checks import judge
 
@@ -39,7 +39,7 @@ def require_same_verdicts(run: Run, plan: Plan) -> None:
 
 
 def require_same_policy(
-    crew: Crew, run: Run, finished: Sequence[EpisodeKey], described: Described, latencies: Latencies
+    pool: WorkerPool, run: Run, finished: Sequence[EpisodeKey], described: Described, latencies: Latencies
 ) -> None:
     """Fly finished episodes again, unscored, and compare the answers. The less that is known, the more is flown.
 
@@ -56,7 +56,7 @@ def require_same_policy(
     else:
         keys = spread(finished, LABELLED_EPISODES if named else PLUGIN_EPISODES)
     shown = 0
-    for job, reply in crew.work(_replays(run, keys, described, latencies)):
+    for job, reply in pool.work(_replays(run, keys, described, latencies)):
         assert isinstance(job, Replay)
         if isinstance(reply, Refused):
             raise InputError(reply.reason)

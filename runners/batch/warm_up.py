@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Floats
 from flyproof.runners.agent_calls import warm_up_deadline
 from flyproof.runners.answers import first_difference, valid_answers
-from flyproof.runners.episode_loop import Flown
 from flyproof.runners.records import EpisodeKey
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.scene import Floats
+from flyproof.runners.rollout import Rollout
 
 CALLS = 3  # a model with a history or a cache compiles again at its second call
 DOCTOR = "`flyproof doctor --agent` shows what it is given and what it answers."
@@ -22,7 +22,7 @@ class FirstAnswers(NamedTuple):
 
 
 def warm_up(
-    fly_first: Callable[[EpisodeKey, int, float], Flown | None], keys: Sequence[EpisodeKey], deadline: float
+    fly_first: Callable[[EpisodeKey, int, float], Rollout | None], keys: Sequence[EpisodeKey], deadline: float
 ) -> FirstAnswers | None:
     """Refuses a policy that gives no valid plan in any of those episodes. None if it does not repeat itself.
 
@@ -44,14 +44,14 @@ def warm_up(
     raise InputError(f"The agent gave no valid plan in {tried}, so nothing is scored. {failures[0]} {DOCTOR}")
 
 
-def require_wired(flown: Flown) -> None:
+def require_wired(flown: Rollout) -> None:
     if flown.miswired:
         raise InputError(
             f"The agent's answers have the wrong shape, so it gets no score: {flown.flight.ending_detail}. {DOCTOR}"
         )
 
 
-def _require_an_answer(flown: Flown) -> None:
+def _require_an_answer(flown: Rollout) -> None:
     require_wired(flown)
     if flown.late:
         raise InputError(

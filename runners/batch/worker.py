@@ -60,7 +60,7 @@ def _guard_group() -> None:
 
 
 def _serve(jobs: BinaryIO, answers: BinaryIO) -> None:
-    from flyproof.runners.batch.pilot import Pilot
+    from flyproof.runners.batch.job_runner import JobRunner
 
     def send(message: bytes) -> None:
         answers.write(message)
@@ -69,13 +69,13 @@ def _serve(jobs: BinaryIO, answers: BinaryIO) -> None:
     def on_call(inside: bool, scored: bool) -> None:
         send((CALLING if scored else CALLING_UNSCORED) if inside else RETURNED)
 
-    briefing, agent, slot = pickle.load(jobs)
-    pilot = Pilot(briefing, slot, lambda slot: _unpack(agent)(slot), on_call, Path.cwd())
+    config, agent, slot = pickle.load(jobs)
+    runner = JobRunner(config, slot, lambda slot: _unpack(agent)(slot), on_call, Path.cwd())
     try:
         while True:
-            send(REPLY + pickle.dumps(pilot.do(pickle.load(jobs))))
+            send(REPLY + pickle.dumps(runner.do(pickle.load(jobs))))
     finally:
-        pilot.close()
+        runner.close()
 
 
 def _unpack(agent: bytes) -> "Callable[[int], Agent]":

@@ -5,14 +5,14 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from flyproof.runners.new_files import require_outside_runs, write_files
+from flyproof.core.errors import InputError
+from flyproof.core.storage import Stored
 from flyproof.runners.records import EpisodeResult, Outcome, Run
 from flyproof.runners.records.info import RunHeader
-from flyproof.runners.records.storage import Stored
-from flyproof.scenarios.errors import InputError
+from flyproof.runners.user_files import require_outside_runs, write_files
 
 
-class Mark(Stored):
+class BaselineEntry(Stored):
     """What the gate needs to know of one episode."""
 
     id: str
@@ -45,7 +45,7 @@ class Baseline(RunHeader):
     kind: Literal["baseline"]
     planned: int  # so that a line lost in a merge is noticed
     disturbance: str | None = None  # `Run.disturbance`; release 0.2 stored none
-    marks: tuple[Mark, ...]
+    marks: tuple[BaselineEntry, ...]
 
     def encode(self) -> bytes:
         """The file's content."""
@@ -78,6 +78,6 @@ def write_baseline(run: Run, path: Path, *, force: bool = False) -> None:
         kind="baseline",
         planned=summary.planned,
         disturbance=run.disturbance,
-        marks=tuple(map(Mark.of, run.results)),
+        marks=tuple(map(BaselineEntry.of, run.results)),
     )
     write_files({path: baseline.encode()})

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from flyproof.core.errors import InputError
 from flyproof.runners.gate import wording
-from flyproof.runners.gate.baseline import Mark
+from flyproof.runners.gate.baseline import BaselineEntry
 from flyproof.runners.gate.limits import (
     LimitCheck,
     check_paired,
@@ -20,9 +21,9 @@ from flyproof.runners.gate.matching import Match, match
 from flyproof.runners.gate.paired import (
     ALPHA_OVERALL,
     ALPHA_SAFETY,
+    GateDecision,
     PairedTest,
     Scenes,
-    Verdict,
     gate_verdict,
     objections,
     scenario_alpha,
@@ -30,7 +31,6 @@ from flyproof.runners.gate.paired import (
 from flyproof.runners.gate.sides import Pair, Side, by_scenario, came_close, collided, failed, had_incident, read_side
 from flyproof.runners.records import Limits, Rate, Run
 from flyproof.runners.records.rates import scene_of
-from flyproof.scenarios.errors import InputError
 
 TOLERANCE = 5.0  # points
 
@@ -41,7 +41,7 @@ class Comparison:
 
     baseline: Side
     candidate: Side
-    verdict: Verdict
+    verdict: GateDecision
     conclusion: str  # the closing line, which names all that decided the verdict
     reasons: tuple[str, ...]  # sentences that give the grounds in full, and what to do
     notes: tuple[str, ...] = ()  # sentences on what was left out or not limited
@@ -66,10 +66,10 @@ class Comparison:
 
     def label(self, test: PairedTest) -> str:
         """What a row shows as its verdict. It is "pass" only if none of its episodes has a new incident."""
-        if test.verdict is Verdict.REGRESSION:
+        if test.verdict is GateDecision.REGRESSION:
             return test.verdict
         if test in self.objections:
-            return "collapsed" if test in self.scenarios and test.collapsed else Verdict.INCONCLUSIVE
+            return "collapsed" if test in self.scenarios and test.collapsed else GateDecision.INCONCLUSIVE
         return wording.new_incidents(test) or test.verdict
 
 
@@ -97,18 +97,20 @@ def compare(
     old, new = read_side(baseline), read_side(candidate)
     shared = match(old, new, across_backends)
     if not shared.pairs:
-        return Comparison(old, new, Verdict.NOT_COMPARABLE, " ".join(shared.obstacles), shared.obstacles)
+        return Comparison(old, new, GateDecision.NOT_COMPARABLE, " ".join(shared.obstacles), shared.obstacles)
     if across_backends:
         return _agreement(old, new, shared)
     given = Limits(max_slowdown=max_slowdown, max_clearance_drop=max_clearance_drop)
     return _gate(old, new, shared, tolerance / 100, limits_in_force(old, new, given))
 
 
-def _broken(pairs: Sequence[Pair], bad: Callable[[Mark], bool]) -> tuple[str, ...]:
+def _broken(pairs: Sequence[Pair], bad: Callable[[BaselineEntry], bool]) -> tuple[str, ...]:
     return tuple(now.id for before, now in pairs if bad(now) and not bad(before))
 
 
-def _test(name: str, pairs: Sequence[Pair], bad: Callable[[Mark], bool], alpha: float, tolerance: float) -> PairedTest:
+def _test(
+    name: str, pairs: Sequence[Pair], bad: Callable[[BaselineEntry], bool], alpha: float, tolerance: float
+) -> PairedTest:
     flags = [(bad(pair.baseline), bad(pair.candidate)) for pair in pairs]
     safety = bad is not failed
     changes: Counter[tuple[str, str, int]] = Counter()
@@ -152,13 +154,13 @@ def _gate(old: Side, new: Side, shared: Match, tolerance: float, in_force: dict[
     # A rate over part of a suite says nothing of a limit on the whole.
     limits = (*(() if shared.obstacles else check_rates(new, in_force)), *check_paired(pairs, in_force))
     broken = [limit.sentence for limit in limits if not limit.kept]
-    verdict = Verdict.REGRESSION if broken else gate_verdict(objecting)
-    if obstacles and verdict is not Verdict.REGRESSION:
-        verdict = Verdict.NOT_COMPARABLE
+    verdict = GateDecision.REGRESSION if broken else gate_verdict(objecting)
+    if obstacles and verdict is not GateDecision.REGRESSION:
+        verdict = GateDecision.NOT_COMPARABLE
 
     reasons = [wording.objection(test, test in scenarios or test in incidents) for test in objecting]
     reasons = [*reasons, *broken, *obstacles] or [wording.passed(overall)]
-    if verdict is Verdict.PASS:
+    if verdict is GateDecision.PASS:
         closing = [*reasons, *(wording.offset(test) for test in safety if test.worse), *shared.notes]
     else:
         closing = [*([wording.charges(objecting)] if objecting else []), *broken, *obstacles]
@@ -191,5 +193,12 @@ def _agreement(old: Side, new: Side, shared: Match) -> Comparison:
     )
     reasons = (*closing, *shared.obstacles)
     return Comparison(
-        old, new, Verdict.NOT_COMPARABLE, " ".join(closing), reasons, shared.notes, shared.pairs, agreement=agreement
+        old,
+        new,
+        GateDecision.NOT_COMPARABLE,
+        " ".join(closing),
+        reasons,
+        shared.notes,
+        shared.pairs,
+        agreement=agreement,
     )

@@ -3,24 +3,20 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rich.table import Table
-
-from flyproof.runners.escaping import markdown_text
-from flyproof.runners.gate.baseline import Mark
+from flyproof.core.escaping import markdown_text
+from flyproof.runners.gate.baseline import BaselineEntry
 from flyproof.runners.gate.comparison import Comparison
-from flyproof.runners.gate.paired import PairedTest, Verdict
+from flyproof.runners.gate.paired import GateDecision, PairedTest
 from flyproof.runners.gate.sides import Side
 from flyproof.runners.records.junit import Case, Fault, encode_junit
-from flyproof.runners.terminal import one_line, plain_console
 
 LISTED = 20  # episodes named one by one
 CELL = 200  # characters: a pull-request comment has a limit, and an agent's exception has none
 
-_STYLES = {Verdict.PASS: "bold green", Verdict.REGRESSION: "bold red"}
-_FAULTS: dict[Verdict, Fault] = {
-    Verdict.REGRESSION: "failure",
-    Verdict.INCONCLUSIVE: "failure",
-    Verdict.NOT_COMPARABLE: "error",
+_FAULTS: dict[GateDecision, Fault] = {
+    GateDecision.REGRESSION: "failure",
+    GateDecision.INCONCLUSIVE: "failure",
+    GateDecision.NOT_COMPARABLE: "error",
 }
 
 
@@ -30,33 +26,12 @@ class _Grid(NamedTuple):
     rows: list[list[str]]
 
 
-def print_comparison(comparison: Comparison) -> None:
-    """The verdict comes last, where a log ends."""
-    console = plain_console()
-    for line in _sides(comparison):
-        console.print(one_line(line))
-    if changed := _changed(comparison):
-        console.print(f"\n{changed.title}")
-        for episode, before, now, _, reason in changed.rows:
-            console.print(one_line(f"{episode}: was {before}, now {now}" + (f": {reason}" if reason else "")))
-    if figures := _figures(comparison):
-        table = Table(*figures.header, box=None, pad_edge=False)
-        for row in figures.rows:
-            table.add_row(*map(one_line, row))
-        console.print()
-        console.print(table, soft_wrap=False)
-    if comparison.grounds:
-        console.print("", *map(one_line, comparison.grounds), sep="\n")
-    console.print(f"\n{comparison.verdict.upper()}", style=_STYLES.get(comparison.verdict, "bold yellow"))
-    console.print(one_line(comparison.conclusion))
-
-
 def comparison_markdown(comparison: Comparison) -> str:
     """GitHub's flavour."""
     blocks = [f"### Flyproof: {comparison.verdict}", f"**{markdown_text(comparison.conclusion)}**"]
     blocks += filter(None, ["\n".join(f"- {markdown_text(line)}" for line in comparison.grounds)])
-    blocks += map(markdown_text, _sides(comparison))
-    for grid in filter(None, (_figures(comparison), _changed(comparison))):
+    blocks += map(markdown_text, describe_sides(comparison))
+    for grid in filter(None, (figures_table(comparison), changed_episodes(comparison))):
         rows = [
             grid.header,
             ["---"] * len(grid.header),
@@ -68,7 +43,10 @@ def comparison_markdown(comparison: Comparison) -> str:
 
 def comparison_junit(comparison: Comparison) -> bytes:
     """The gate, each row and each limit as a test. It has no failure or error only when the gate passes."""
-    verdict, detail = comparison.verdict, "\n".join([comparison.conclusion, *comparison.grounds, *_sides(comparison)])
+    verdict, detail = (
+        comparison.verdict,
+        "\n".join([comparison.conclusion, *comparison.grounds, *describe_sides(comparison)]),
+    )
     flown = comparison.candidate.run.results if comparison.candidate.run else ()
     time = sum(result.duration or 0.0 for result in flown)
     cases = [Case("gate", "verdict", _FAULTS.get(verdict), f"{verdict}: {comparison.conclusion}", detail, time)]
@@ -87,10 +65,10 @@ def _row_fault(comparison: Comparison, test: PairedTest) -> Fault | None:
     """A row that neither passes nor objects is skipped, which CI systems show as neither green nor red."""
     if test in comparison.objections:
         return "failure"
-    return None if comparison.label(test) == Verdict.PASS else "skipped"
+    return None if comparison.label(test) == GateDecision.PASS else "skipped"
 
 
-def _sides(comparison: Comparison) -> list[str]:
+def describe_sides(comparison: Comparison) -> list[str]:
     def described(role: str, side: Side) -> str:
         return f"{role}: {side.label}, {side.info.agent.name} ({side.conditions})"
 
@@ -107,7 +85,7 @@ def _test_row(comparison: Comparison, test: PairedTest) -> list[str]:
     return [test.name, *counts, *changes, *points, f"{test.p_value:.2g}", comparison.label(test)]
 
 
-def _figures(comparison: Comparison) -> _Grid | None:
+def figures_table(comparison: Comparison) -> _Grid | None:
     if comparison.agreement:
         rows = [[name, str(rate)] for name, rate in comparison.agreement.items()]
         return _Grid("Agreement", ("episodes", "same verdict (95% interval)"), rows)
@@ -117,13 +95,13 @@ def _figures(comparison: Comparison) -> _Grid | None:
     return None
 
 
-def _outcome(mark: Mark) -> str:
+def _outcome(mark: BaselineEntry) -> str:
     """With its incidents, since an episode can gain one while its primary cause stays the same."""
     facts = dict.fromkeys(filter(None, (mark.cause, mark.collision and "collision", mark.close_call and "close call")))
     return mark.outcome + (f" ({', '.join(map(str, facts))})" if facts else "")
 
 
-def _changed(comparison: Comparison) -> _Grid | None:
+def changed_episodes(comparison: Comparison) -> _Grid | None:
     changed = [pair for pair in comparison.pairs if (not pair.agree if comparison.agreement else pair.worse)]
     if not changed:
         return None

@@ -31,7 +31,7 @@ class LimitCheck(NamedTuple):
 class _Measure(NamedTuple):
     """A figure of the episodes that passed on both sides. How long a failure took says nothing of speed."""
 
-    field: str  # of `Mark`
+    field: str  # of `BaselineEntry`
     title: str
     unit: str
     change: Callable[[float, float], float]  # from the baseline's and the candidate's means; higher is worse

@@ -7,13 +7,13 @@ only if the scenario's settings, the vehicle and the wording are shown to be the
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from flyproof.core.errors import InputError
 from flyproof.runners.gate.sides import Pair, Side, had_incident
 from flyproof.runners.gate.wording import counted, listed
 from flyproof.runners.records import Run
 from flyproof.runners.records.episode import SCENE, SETUP, TASK, Setup
 from flyproof.runners.records.folder import EPISODES
 from flyproof.runners.records.rates import scene_of
-from flyproof.scenarios.errors import InputError
 
 _CHOOSE_EPISODES = ("scenario", "suite", "again", "only", "episodes", "seed", "split", "pairs", "opposite", "disturb")
 _NEW_BASELINE = "fly the baseline's policy again as the candidate was flown, and write a new baseline"

@@ -34,7 +34,7 @@ _Z = NormalDist().inv_cdf(0.95)
 _ROUNDING = 1e-12  # a drop of exactly the tolerance does not exceed it
 
 
-class Verdict(StrEnum):
+class GateDecision(StrEnum):
     """The gate's answer."""
 
     PASS = "pass"
@@ -45,7 +45,7 @@ class Verdict(StrEnum):
     @property
     def exit_code(self) -> int:
         """Of `flyproof compare`."""
-        return list(Verdict).index(self)
+        return list(GateDecision).index(self)
 
 
 def mcnemar_p(worse: float, better: float) -> float:
@@ -124,7 +124,7 @@ class PairedTest:
         return self.scenes.p_value()
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> GateDecision:
         """Of this row alone."""
         return self._verdict_with(1.0)
 
@@ -150,7 +150,7 @@ class PairedTest:
     def episodes_needed(self) -> int | None:
         """About how many would give an answer if the rates stayed as they are; None if no sensible number would."""
         scale = 1.0
-        while self._verdict_with(scale) is Verdict.INCONCLUSIVE:
+        while self._verdict_with(scale) is GateDecision.INCONCLUSIVE:
             scale *= 1.05
             if scale * self.episodes > MOST_EPISODES:
                 return None
@@ -162,15 +162,15 @@ class PairedTest:
     def _beyond_tolerance(self) -> bool:
         return self.safety or self.drop > self.tolerance + _ROUNDING
 
-    def _verdict_with(self, scale: float) -> Verdict:
+    def _verdict_with(self, scale: float) -> GateDecision:
         if self._beyond_tolerance and self.scenes.p_value(scale) <= self.alpha:
-            return Verdict.REGRESSION
+            return GateDecision.REGRESSION
         if self.safety and self.rose:
-            return Verdict.INCONCLUSIVE
+            return GateDecision.INCONCLUSIVE
         # Unchanged verdicts pass, so verdicts that only improved must too.
         if self.worse == 0 or self.scenes.upper_bound(scale) <= self.tolerance:
-            return Verdict.PASS
-        return Verdict.INCONCLUSIVE
+            return GateDecision.PASS
+        return GateDecision.INCONCLUSIVE
 
 
 def objections(
@@ -181,12 +181,12 @@ def objections(
     A `main` row must prove itself. A scenario is too small a sample to be asked for that, so its success (`scenarios`)
     and its collisions and close calls together (`incidents`) object only when they are alarming.
     """
-    unproven = [test for test in main if test.verdict is not Verdict.PASS]
+    unproven = [test for test in main if test.verdict is not GateDecision.PASS]
     return unproven + [test for test in (*scenarios, *incidents) if test.alarming]
 
 
-def gate_verdict(objecting: Sequence[PairedTest]) -> Verdict:
+def gate_verdict(objecting: Sequence[PairedTest]) -> GateDecision:
     """From the `objections`."""
-    if any(test.verdict is Verdict.REGRESSION for test in objecting):
-        return Verdict.REGRESSION
-    return Verdict.INCONCLUSIVE if objecting else Verdict.PASS
+    if any(test.verdict is GateDecision.REGRESSION for test in objecting):
+        return GateDecision.REGRESSION
+    return GateDecision.INCONCLUSIVE if objecting else GateDecision.PASS

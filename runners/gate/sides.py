@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from flyproof.runners.gate.baseline import Baseline, Mark
+from flyproof.runners.gate.baseline import Baseline, BaselineEntry
 from flyproof.runners.records import Rate, Run, read_run
 from flyproof.runners.records.info import RunHeader
 from flyproof.runners.records.rates import scene_of
@@ -20,11 +20,11 @@ class Side:
     info: RunHeader
     conditions: str  # what belongs beside its score
     planned: int
-    marks: tuple[Mark, ...]
+    marks: tuple[BaselineEntry, ...]
     run: Run | None = None  # None for a baseline file
 
     @property
-    def judged(self) -> list[Mark]:
+    def judged(self) -> list[BaselineEntry]:
         """The episodes that have a verdict."""
         return [mark for mark in self.marks if mark.outcome != "error"]
 
@@ -48,31 +48,31 @@ def read_side(source: Run | Path | str) -> Side:
             conditions = f"{baseline.conditions}, disturbance {baseline.disturbance or 'not recorded'}"
             return Side(str(path), baseline, conditions, baseline.planned, baseline.marks)
         source = read_run(path)
-    marks = tuple(map(Mark.of, source.results))
+    marks = tuple(map(BaselineEntry.of, source.results))
     return Side(str(source.path), source.info, source.conditions, len(source.info.episodes), marks, source)
 
 
-def failed(mark: Mark) -> bool:
+def failed(mark: BaselineEntry) -> bool:
     return mark.outcome != "passed"
 
 
-def collided(mark: Mark) -> bool:
+def collided(mark: BaselineEntry) -> bool:
     return mark.collision
 
 
-def came_close(mark: Mark) -> bool:
+def came_close(mark: BaselineEntry) -> bool:
     return mark.close_call
 
 
-def had_incident(mark: Mark) -> bool:
+def had_incident(mark: BaselineEntry) -> bool:
     return mark.collision or mark.close_call
 
 
 class Pair(NamedTuple):
     """One episode, with a verdict on both sides."""
 
-    baseline: Mark
-    candidate: Mark
+    baseline: BaselineEntry
+    candidate: BaselineEntry
 
     @property
     def worse(self) -> bool:

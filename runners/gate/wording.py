@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from flyproof.runners.gate.paired import PairedTest, Verdict
+from flyproof.runners.gate.paired import GateDecision, PairedTest
 
 NAMED = 3  # of a longer list
 
@@ -37,7 +37,7 @@ def offset(test: PairedTest) -> str:
 
 def objection(test: PairedTest, is_scenario: bool) -> str:
     """An objecting row's figures, and what would settle it."""
-    if test.verdict is Verdict.REGRESSION:
+    if test.verdict is GateDecision.REGRESSION:
         return f"{_change(test)} (p = {test.p_value:.2g})."
     needed = test.episodes_needed if test.alpha else None
     of_it = " of it" if is_scenario else ""

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from flyproof.core.frames import Floats
 from flyproof.runners.maps.footprints import Footprint, footprints
 from flyproof.scenarios.checks import Outline, outlines
 from flyproof.scenarios.flight import Flight
-from flyproof.scenarios.scene import Floats, Mover, Scene
+from flyproof.scenarios.scene import Mover, Scene
 from flyproof.scenarios.task import Task
 
 LEAST_SPAN = 6.0  # m

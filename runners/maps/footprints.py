@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
+from flyproof.core.frames import Floats
 from flyproof.scenarios.geometry import bounds, rotations
-from flyproof.scenarios.scene import Floats, Parts, Shape
+from flyproof.scenarios.scene import Parts, Shape
 
 _BEARINGS = (np.arange(20) + 0.37) * 2 * np.pi / 20  # offset, so that none is square to an aligned box
 _DIRECTIONS = np.vstack([np.column_stack([np.cos(_BEARINGS), np.sin(_BEARINGS), 0 * _BEARINGS]), [0, 0, 1]])

@@ -9,7 +9,7 @@ Nothing in it depends on the clock, the number of workers or the order of flying
 
 from flyproof.runners.records.episode import EpisodeRecord, Setup
 from flyproof.runners.records.folder import Run, read_run
-from flyproof.runners.records.info import AgentInfo, EpisodeSettings, Fingerprints, Limits, RunArguments, RunInfo
+from flyproof.runners.records.info import AgentInfo, EpisodeSettings, Fingerprints, Limits, RunInfo
 from flyproof.runners.records.rates import Rate
 from flyproof.runners.records.result import ConditionResult, EpisodeKey, EpisodeResult, Outcome
 from flyproof.runners.records.summary import Summary, Tally, summarise
@@ -26,7 +26,6 @@ __all__ = [
     "Outcome",
     "Rate",
     "Run",
-    "RunArguments",
     "RunInfo",
     "Setup",
     "Summary",

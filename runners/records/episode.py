@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import ValidationError
 
+from flyproof.core.storage import Document, Stored, reading
 from flyproof.runners.records.result import EpisodeResult
-from flyproof.runners.records.storage import Document, Stored, reading
 from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.vehicle import Vehicle
 
@@ -96,7 +96,7 @@ class EpisodeRecord:
     @cached_property
     def task(self) -> "Task":
         """What judged it."""
-        from flyproof.scenarios.files import load_yaml
+        from flyproof.core.settings import load_yaml
         from flyproof.scenarios.task import Task
 
         with reading(self.path / TASK) as path:
@@ -138,7 +138,7 @@ def encode_episode(
     plans: Sequence[Mapping[str, Any]],
 ) -> dict[str, bytes]:
     """The files of an episode's folder, by name."""
-    from flyproof.scenarios.files import dump_yaml
+    from flyproof.core.settings import dump_yaml
     from flyproof.scenarios.logs import write_trajectory
     from flyproof.scenarios.world import save_scene
 

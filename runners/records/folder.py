@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from flyproof.core.errors import InputError, did_you_mean
 from flyproof.runners.records.episode import RESULT, EpisodeRecord
 from flyproof.runners.records.info import RunInfo, describe_disturbance
 from flyproof.runners.records.result import EpisodeKey, EpisodeResult
 from flyproof.runners.records.summary import Summary, disturbance_of, summarise
-from flyproof.scenarios.errors import InputError, did_you_mean
 
 RUN = "run.json"
 SUMMARY = "summary.json"

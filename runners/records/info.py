@@ -7,39 +7,11 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from flyproof.core.storage import Document, Stored
+from flyproof.runners.options import FLYING_OPTIONS, RunArguments
 from flyproof.runners.records.result import EpisodeKey
-from flyproof.runners.records.storage import Document, Stored
 
 AS_GENERATED = "as generated"  # shown for the instruction when each episode has its own
-
-
-class RunArguments(Stored):
-    """The options that can change a result, as they were given."""
-
-    agent: str
-    scenario: str | None = None
-    suite: str | None = None
-    again: str | None = None  # a run folder whose failures are flown
-    only: tuple[str, ...] = ()  # episode ids
-    episodes: int | None = None
-    seed: int | None = None
-    split: Literal["train", "val", "test"] | None = None
-    pairs: bool = False
-    opposite: bool = False
-    disturb: dict[str, tuple[float, ...]] = Field(default_factory=dict)
-    backend: str = "bullet"
-    latency: float | Literal["measured"] | None = None
-    replay: bool = False  # charge the latencies that the run in `again` measured
-    executor: str | None = None
-    vehicle: str | None = None
-    instruction: str | None = None
-    ablate: Literal["vision", "language"] | None = None
-    deadline: float | None = None  # wall-clock s for one call of the agent
-
-    @property
-    def subject(self) -> str:
-        """What was flown, to follow "AGENT on"."""
-        return self.scenario or self.suite or f"episodes of {self.again}"
 
 
 class AgentInfo(Stored):
@@ -164,7 +136,7 @@ class RunInfo(RunHeader):
             words.append("--opposite")
         for name, value in key.disturbance.items():
             words += ["--disturb", f"{name}={value!r}"]
-        for option in ("backend", "latency", "executor", "vehicle", "instruction", "ablate", "deadline"):
+        for option in FLYING_OPTIONS:
             if (choice := getattr(given, option)) != RunArguments.model_fields[option].default:
                 words += [f"--{option}", str(choice)]
         return shlex.join(words)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
-from flyproof.runners.escaping import xml_text
+from flyproof.core.escaping import xml_text
 from flyproof.runners.records.folder import Run
 
 Fault = Literal["failure", "error", "skipped"]

@@ -12,7 +12,7 @@ from collections.abc import Hashable, Iterable
 from statistics import NormalDist
 from typing import Protocol, Self
 
-from flyproof.runners.records.storage import Stored
+from flyproof.core.storage import Stored
 
 Interval = tuple[float, float]
 

@@ -4,10 +4,23 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from flyproof.runners.records.storage import Document, Stored
+from flyproof.core.storage import Document, Stored
 
 Outcome = Literal["passed", "failed", "error"]
 """`error` means no verdict: a worker, simulator or connection died. It is never the policy's fault."""
+ENDINGS = {
+    "stopped": "the policy stopped",
+    "landed": "the drone landed",
+    "settled": "the drone kept still",
+    "duration": "the task's set time was over",
+    "time_limit": "time ran out",
+    "collision": "the drone hit something",
+    "invalid_plan": "a plan was invalid",
+    "agent_error": "the policy raised an error or gave no answer",
+}
+"""By the value of `Ending`. Each can follow "the flight ended because"."""
+
+_FATES = ("flown", "rejected", "missed", "unfinished")  # `EpisodeResult.execution` counts each call under one
 
 
 class EpisodeKey(Stored):
@@ -66,3 +79,13 @@ class EpisodeResult(EpisodeKey, Document):
     execution: dict[str, Any] = Field(default_factory=dict)  # the executor's counts
     conditions: tuple[ConditionResult, ...] = ()
     unjudged: tuple[str, ...] = ()  # what the flight's record cannot show, each as "subject: why"
+
+
+def ending_words(ending: str) -> str:
+    """An ending from a later release keeps its own name."""
+    return ENDINGS.get(ending, ending.replace("_", " "))
+
+
+def stopped_at_first_call(result: EpisodeResult) -> bool:
+    """Whether the policy's only answer was to stop. Calls are counted, since latency and braking both take time."""
+    return result.ending == "stopped" and sum(result.execution.get(fate, 0) for fate in _FATES) == 1

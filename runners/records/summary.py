@@ -6,10 +6,9 @@ from statistics import fmean
 
 from pydantic import Field
 
-from flyproof.runners.records.endings import stopped_at_first_call
+from flyproof.core.storage import Document, Stored
 from flyproof.runners.records.rates import Interval, Rate, scene_of
-from flyproof.runners.records.result import EpisodeResult
-from flyproof.runners.records.storage import Document, Stored
+from flyproof.runners.records.result import EpisodeResult, stopped_at_first_call
 
 
 class Tally(Stored):

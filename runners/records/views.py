@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from flyproof.runners.records.storage import reading
+from flyproof.core.storage import reading
 
 VIEWS = "views.zip"
 """In an episode's folder: JPEG files, each named after the millisecond of its capture."""

@@ -4,12 +4,12 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from flyproof.runners.new_files import require_own_page, sealed, write_files
 from flyproof.runners.records import EpisodeResult
 from flyproof.runners.report import pages
+from flyproof.runners.user_files import require_own_page, sealed, write_files
 
 if TYPE_CHECKING:  # a run's own page need not load the gate's statistics
-    from flyproof.runners.gate import Comparison, Mark, Pair, Side
+    from flyproof.runners.gate import BaselineEntry, Comparison, Pair, Side
 
 ORDER = ("worse", "better", "both failed", "both passed")  # of the list
 
@@ -62,7 +62,9 @@ def _row(
     }
 
 
-def _flight(side: "Side", mark: "Mark", result: EpisodeResult | None, on_damage: pages.OnDamage) -> dict[str, Any]:
+def _flight(
+    side: "Side", mark: "BaselineEntry", result: EpisodeResult | None, on_damage: pages.OnDamage
+) -> dict[str, Any]:
     if side.run and result:
         return pages.flight(side.run, result, on_damage)
     return {"outcome": mark.outcome, "reason": mark.cause}

@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from flyproof.core.errors import InputError
+from flyproof.core.storage import write_file
 from flyproof.runners.maps.chart import SURROUNDINGS, Chart, make_chart
 from flyproof.runners.maps.footprints import Footprint
 from flyproof.runners.records import EpisodeRecord, EpisodeResult
-from flyproof.runners.records.storage import write_file
 from flyproof.scenarios.checks import margins
-from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.task import Task

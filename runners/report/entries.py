@@ -12,7 +12,7 @@ from flyproof.scenarios.disturbance import Disturbance
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class TableRow:
     """One run at one setting of its sweep."""
 
     run: Run
@@ -72,7 +72,7 @@ class Entry:
         return frozenset((each.source, each.split, each.seed, each.opposite, instruction) for each in self.results)
 
 
-def make_entries(runs: Sequence[Run]) -> list[Entry]:
+def make_entries(runs: Sequence[Run]) -> list[TableRow]:
     """In the order given."""
     entries = []
     for run in runs:
@@ -82,11 +82,11 @@ def make_entries(runs: Sequence[Run]) -> list[Entry]:
         for key in run.info.episodes:
             planned[frozenset(key.disturbance.items())].append(key)
         name = _name(run, runs)
-        entries += [Entry(run, name, dict(sorted(key)), flown[key], len(keys)) for key, keys in planned.items()]
+        entries += [TableRow(run, name, dict(sorted(key)), flown[key], len(keys)) for key, keys in planned.items()]
     return entries
 
 
-def varying(entries: Sequence[Entry]) -> list[str]:
+def varying(entries: Sequence[TableRow]) -> list[str]:
     """The settings that are not the same in all."""
     return [name for name in entries[0].settings if len({entry.settings[name] for entry in entries}) > 1]
 

@@ -11,12 +11,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from flyproof.core.frames import Floats
 from flyproof.runners.records import Tally
 from flyproof.runners.records.info import AS_GENERATED
-from flyproof.runners.report.entries import Entry, setting_text, varying
+from flyproof.runners.report.entries import TableRow, setting_text, varying
 from flyproof.runners.report.tables import Grouping, group_names, tallies
 from flyproof.scenarios.disturbance import Disturbance
-from flyproof.scenarios.scene import Floats
 
 COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")  # colour-blind safe (Okabe, Ito)
 MARKERS = "osD^vP"  # one fewer than the colours, so that pairs of the two do not soon repeat
@@ -35,7 +35,7 @@ STYLE: dict[Any, Any] = {
 }
 
 
-def figure_files(entries: Sequence[Entry], by: Grouping) -> dict[str, bytes]:
+def figure_files(entries: Sequence[TableRow], by: Grouping) -> dict[str, bytes]:
     """Each figure as SVG and as PDF, by file name."""
     files = {}
     with matplotlib.rc_context(STYLE):
@@ -47,7 +47,7 @@ def figure_files(entries: Sequence[Entry], by: Grouping) -> dict[str, bytes]:
     return files
 
 
-def sweeps(entries: Sequence[Entry], setting: str) -> list[list[Entry]]:
+def sweeps(entries: Sequence[TableRow], setting: str) -> list[list[TableRow]]:
     """Groups of entries that differ in this number and nothing else, each in rising order."""
     groups = defaultdict(list)
     for entry in entries:
@@ -61,7 +61,7 @@ def sweeps(entries: Sequence[Entry], setting: str) -> list[list[Entry]]:
     ]
 
 
-def _figures(entries: Sequence[Entry], by: Grouping) -> Iterator[tuple[str, Figure]]:
+def _figures(entries: Sequence[TableRow], by: Grouping) -> Iterator[tuple[str, Figure]]:
     if not entries:
         return
     yield f"success-by-{by}", _by_group(entries, by)
@@ -70,7 +70,7 @@ def _figures(entries: Sequence[Entry], by: Grouping) -> Iterator[tuple[str, Figu
             yield f"success-vs-{setting.replace('_', '-')}", _against(lines, setting)
 
 
-def _by_group(entries: Sequence[Entry], by: Grouping) -> Figure:
+def _by_group(entries: Sequence[TableRow], by: Grouping) -> Figure:
     names = group_names(entries, by)
     figure = Figure(figsize=(3.6, 0.5 + len(names) * (0.2 + 0.12 * len(entries))))
     axes = figure.add_subplot()
@@ -89,7 +89,7 @@ def _by_group(entries: Sequence[Entry], by: Grouping) -> Figure:
     return figure
 
 
-def _against(lines: Sequence[Sequence[Entry]], setting: str) -> Figure:
+def _against(lines: Sequence[Sequence[TableRow]], setting: str) -> Figure:
     figure = Figure(figsize=(3.6, 2.8))
     axes = figure.add_subplot()
     for index, line in enumerate(lines):
@@ -113,13 +113,13 @@ def _against(lines: Sequence[Sequence[Entry]], setting: str) -> Figure:
     return figure
 
 
-def _unusual(entries: Sequence[Entry]) -> list[str]:
+def _unusual(entries: Sequence[TableRow]) -> list[str]:
     """The vehicle, instruction and disturbances that all share, if they are not the defaults."""
     defaults = {"vehicle": "default", "instruction": AS_GENERATED, **Disturbance().model_dump()}
     return [name for name in defaults if name not in varying(entries) and entries[0].settings[name] != defaults[name]]
 
 
-def _legend(axes: Axes, entries: Sequence[Entry], settings: Sequence[str]) -> None:
+def _legend(axes: Axes, entries: Sequence[TableRow], settings: Sequence[str]) -> None:
     labels = [
         ", ".join([entry.agent, *(f"{name} {setting_text(entry.settings[name])}" for name in settings)])
         + (" (incomplete)" if entry.summary.incomplete else "")

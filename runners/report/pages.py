@@ -10,15 +10,15 @@ from urllib.parse import quote, urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from flyproof import assets
-from flyproof.runners.maps.palette import COLORS
+from flyproof.core.errors import InputError
+from flyproof.runners.maps.style import COLORS
 from flyproof.runners.records import EpisodeRecord, EpisodeResult, Run
-from flyproof.runners.records.endings import ENDINGS, ending_words
 from flyproof.runners.records.episode import SETUP, TRAJECTORY, VIDEO
 from flyproof.runners.records.folder import DAMAGED, EPISODES
+from flyproof.runners.records.result import ENDINGS, ending_words
 from flyproof.runners.records.summary import disturbance_label
 from flyproof.runners.report.detail import DETAIL, ensure_detail
 from flyproof.runners.video import layout
-from flyproof.scenarios.errors import InputError
 
 TEMPLATES = Path(assets.__file__).parent / "templates"
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from flyproof.runners.new_files import require_listed, write_listed
 from flyproof.runners.records import Run
 from flyproof.runners.report.entries import make_entries
 from flyproof.runners.report.figures import figure_files
 from flyproof.runners.report.tables import Grouping, as_latex, as_markdown, episodes_csv, make_table, table_csv
+from flyproof.runners.user_files import require_listed, write_listed
 
 _TABLES = ("table.md", "table.tex", "table.csv", "episodes.csv")
 _COMMAND = "report"  # `sweep` writes the same files, and either may replace the other's

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from flyproof.core.errors import InputError
+from flyproof.core.storage import write_file
 from flyproof.runners.records import EpisodeResult, Run, read_run
 from flyproof.runners.records.folder import REPORT
-from flyproof.runners.records.storage import write_file
 from flyproof.runners.report import pages
-from flyproof.scenarios.errors import InputError
 
 ORDER = ("failed", "error", "passed")  # of the list
 _TITLE = " · Flyproof</title>".encode()  # near the top of the report of every release

@@ -5,11 +5,11 @@ import io
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from flyproof.runners.escaping import csv_cell, latex_text, markdown_text
+from flyproof.core.escaping import csv_cell, latex_text, markdown_text
 from flyproof.runners.records import Tally
 from flyproof.runners.records.rates import Interval
 from flyproof.runners.records.summary import disturbance_label
-from flyproof.runners.report.entries import Entry, setting_text
+from flyproof.runners.report.entries import TableRow, setting_text
 
 Grouping = Literal["scenario", "family"]
 MOST_COLUMNS = 6  # of groups; with more, they become the rows unless there are yet more entries
@@ -22,7 +22,7 @@ class Score(NamedTuple):
     interval: Interval | None
 
 
-class Table(NamedTuple):
+class PaperTable(NamedTuple):
     """The first row is the header. The first `labels` columns are text, and are set flush left."""
 
     rows: Sequence[Sequence[str | Score]]
@@ -30,17 +30,17 @@ class Table(NamedTuple):
     notes: list[str]
 
 
-def tallies(entry: Entry, by: Grouping) -> dict[str, Tally]:
+def tallies(entry: TableRow, by: Grouping) -> dict[str, Tally]:
     """An entry's groups."""
     return entry.summary.by_scenario if by == "scenario" else entry.summary.by_family
 
 
-def group_names(entries: Sequence[Entry], by: Grouping) -> list[str]:
+def group_names(entries: Sequence[TableRow], by: Grouping) -> list[str]:
     """Those that any entry has."""
     return list(dict.fromkeys(name for entry in entries for name in tallies(entry, by)))
 
 
-def make_table(entries: Sequence[Entry], by: Grouping) -> Table:
+def make_table(entries: Sequence[TableRow], by: Grouping) -> PaperTable:
     """Task success in each group and in all, and endpoint success beside it."""
     settings, groups = list(entries[0].labels), group_names(entries, by)
     groups = groups if len(groups) > 1 else []
@@ -60,11 +60,11 @@ def make_table(entries: Sequence[Entry], by: Grouping) -> Table:
     overall = "All" if groups else ", ".join(group_names(entries, by)) or "All"
     rows.insert(0, ["Agent", *titles, "n", *groups, overall, "Endpoint"])
     if len(groups) > max(MOST_COLUMNS, len(entries)):
-        return Table(list(zip(*rows, strict=True)), 1, _notes(entries))
-    return Table(rows, 1 + len(titles), _notes(entries))
+        return PaperTable(list(zip(*rows, strict=True)), 1, _notes(entries))
+    return PaperTable(rows, 1 + len(titles), _notes(entries))
 
 
-def as_markdown(table: Table) -> str:
+def as_markdown(table: PaperTable) -> str:
     """GitHub's flavour."""
     header, *rows = _cells(table, markdown_text, "{} ({}\u2013{})", "\u2013")
     rule = ["---"] * table.labels + ["---:"] * (len(header) - table.labels)
@@ -72,7 +72,7 @@ def as_markdown(table: Table) -> str:
     return "\n".join([*lines, "", markdown_text(" ".join(table.notes)), ""])
 
 
-def as_latex(table: Table) -> str:
+def as_latex(table: PaperTable) -> str:
     """A `table` environment, which shrinks if it is wider than the column."""
     header, *rows = _cells(table, latex_text, r"{} {{\scriptsize ({}--{})}}", "--")
     lines = [
@@ -93,7 +93,7 @@ def as_latex(table: Table) -> str:
     return "\n".join(lines) + "\n"
 
 
-def table_csv(entries: Sequence[Entry], by: Grouping) -> str:
+def table_csv(entries: Sequence[TableRow], by: Grouping) -> str:
     """A row for each entry and group, unrounded. The group of an entry's total is empty."""
     return _csv(
         {
@@ -117,7 +117,7 @@ def table_csv(entries: Sequence[Entry], by: Grouping) -> str:
     )
 
 
-def episodes_csv(entries: Sequence[Entry]) -> str:
+def episodes_csv(entries: Sequence[TableRow]) -> str:
     """A row for each episode, with every metric."""
     columns = (
         "id scenario family split seed opposite instruction outcome ending duration cause cause_subject reason "
@@ -138,16 +138,16 @@ def episodes_csv(entries: Sequence[Entry]) -> str:
     )
 
 
-def _labels(entry: Entry) -> dict[str, float | str]:
+def _labels(entry: TableRow) -> dict[str, float | str]:
     return {name.replace(" ", "_"): value for name, value in entry.labels.items()}
 
 
-def _disturbances(entries: Sequence[Entry]) -> list[str]:
+def _disturbances(entries: Sequence[TableRow]) -> list[str]:
     """Those in force anywhere, which get a column of numbers each."""
     return sorted({name for entry in entries for settings in entry.in_force for name in settings})
 
 
-def _notes(entries: Sequence[Entry]) -> list[str]:
+def _notes(entries: Sequence[TableRow]) -> list[str]:
     notes = [
         "Task success in percent, over the n episodes that have a verdict.",
         "In brackets are 95% Wilson intervals that count scenes.",
@@ -166,7 +166,7 @@ def _notes(entries: Sequence[Entry]) -> list[str]:
     return notes + [f"{name} was not trained for {', '.join(scenarios)}." for name, scenarios in untrained.items()]
 
 
-def _cells(table: Table, escape: Callable[[str], str], score_form: str, no_score: str) -> list[list[str]]:
+def _cells(table: PaperTable, escape: Callable[[str], str], score_form: str, no_score: str) -> list[list[str]]:
     def text(cell: str | Score) -> str:
         if isinstance(cell, str):
             return escape(cell)
@@ -177,7 +177,7 @@ def _cells(table: Table, escape: Callable[[str], str], score_form: str, no_score
     return [[text(cell) for cell in row] for row in table.rows]
 
 
-def _identity(entry: Entry) -> dict[str, object]:
+def _identity(entry: TableRow) -> dict[str, object]:
     info = entry.run.info
     return {
         "run": entry.run.path.as_posix(),

@@ -5,15 +5,14 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 from scipy.spatial.transform import Rotation
 
+from flyproof.core.errors import InputError
+from flyproof.envs.backend import camera_pose
 from flyproof.envs.camera import Renderer
 from flyproof.envs.disturbances import degrade, episode_seed
-from flyproof.envs.mount import camera_pose
 from flyproof.runners.records import EpisodeRecord
 from flyproof.runners.records.views import VIEWS, StoredViews
-from flyproof.runners.video.chase import FOV_DEG, chase_poses
-from flyproof.runners.video.drone import drone_parts, posed
+from flyproof.runners.video.chase import FOV_DEG, chase_poses, drone_parts, posed
 from flyproof.runners.video.layout import AGENT, CHASE
-from flyproof.scenarios.errors import InputError
 
 UNSEEN_SIZE = (128, 128)  # of the picture shown for an agent that asked for none
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
 
 from flyproof.runners.maps import MapPainter, make_chart
-from flyproof.runners.maps.lettering import font
+from flyproof.runners.maps.style import font
 from flyproof.runners.records import EpisodeRecord, EpisodeResult
 from flyproof.runners.video.cameras import Cameras
 from flyproof.runners.video.layout import AGENT, CHASE, HEIGHT, MAP, RATE, WIDTH, Pane

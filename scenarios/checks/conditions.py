@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from flyproof.scenarios.flight import Floats
+from flyproof.core.frames import Floats
 
 DIGITS = 6
 SLACK = 10.0**-DIGITS / 2
@@ -67,7 +67,7 @@ class Reading(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class CheckResult:
     """One stage, judged. Moments are indices into the path, and times count from its first sample."""
 
     readings: tuple[Reading, ...]

@@ -10,17 +10,51 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path as Folder
+from pathlib import Path
+from typing import Literal
 
 import numpy as np
+from pydantic import Field, JsonValue
 
-from flyproof.scenarios.checks.conditions import SLACK, Condition, Finding, Reading, holds
-from flyproof.scenarios.checks.drawing import Outline
-from flyproof.scenarios.checks.path import Path
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.task import Custom
+from flyproof.core.errors import InputError
+from flyproof.scenarios.checks.conditions import SLACK, CheckResult, Condition, Reading, holds
+from flyproof.scenarios.checks.trajectory import DenseTrajectory
+from flyproof.scenarios.task import CheckSpec
 
 ALLOWED = "FLYPROOF_CHECKS"
+
+
+class CustomCheck(CheckSpec):
+    """A function of the user's own: `function(flight, **settings)` returns a list of conditions."""
+
+    check: Literal["custom"] = "custom"
+    use: str = Field(pattern=r"^\w+(\.\w+)*:\w+$")  # module:function
+    settings: dict[str, JsonValue] = Field(default_factory=dict)
+
+    def judge(self, path: DenseTrajectory, begin: int, last: bool) -> CheckResult:
+        function = load(self.use)
+        if begin == path.end:  # spares the user's code a flight of one sample
+            return CheckResult(
+                (Reading(holds("flown", False, path.time[-1], "nothing was flown in this stage")),), None
+            )
+        flight = path.flight.part(int(np.searchsorted(path.logged, begin)), None)
+        flight, settings = copy.deepcopy(
+            (flight, self.settings)
+        )  # it may shift them in place, and more is yet to judge
+        try:
+            result = function(flight, **settings)
+        except Exception as error:
+            raise InputError(f"the check {self.use} raised {error!r}") from error
+        if not isinstance(result, list | tuple) or not result or not all(isinstance(one, Condition) for one in result):
+            raise InputError(f"the check {self.use} must return a list of one or more conditions")
+        if not np.isfinite([(one.value, one.limit, one.margin, one.time) for one in result]).all():
+            raise InputError(f"the check {self.use} returned a condition that is not finite")
+        conditions = tuple(replace(one, time=one.time - float(path.flight.time[0])) for one in result)
+        readings = tuple(map(Reading, conditions))
+        if not all(one.passed for one in conditions):
+            return CheckResult(readings, None)
+        decided = np.searchsorted(path.time, max(one.time for one in conditions) - SLACK)
+        return CheckResult(readings, int(np.clip(decided, begin, path.end)))
 
 
 def is_allowed(name: str) -> bool:
@@ -33,8 +67,8 @@ def load(name: str) -> Callable[..., object]:
     module, attribute = name.split(":")
     if not is_allowed(name):
         raise InputError(f"the task wants to run code from {module!r}; if you trust it, set {ALLOWED}={module}")
-    if str(Folder.cwd()) not in sys.path:
-        sys.path.append(str(Folder.cwd()))
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
     try:
         function = getattr(importlib.import_module(module), attribute)
     except Exception as error:
@@ -43,29 +77,3 @@ def load(name: str) -> Callable[..., object]:
     if not callable(function) or getattr(function, "__module__", None) != module:
         raise InputError(f"the check {name} is not a function defined in {module}")
     return function
-
-
-def judge(stage: Custom, path: Path, begin: int, last: bool) -> Finding:
-    function = load(stage.use)
-    if begin == path.end:  # spares the user's code a flight of one sample
-        return Finding((Reading(holds("flown", False, path.time[-1], "nothing was flown in this stage")),), None)
-    flight = path.flight.part(int(np.searchsorted(path.logged, begin)), None)
-    flight, settings = copy.deepcopy((flight, stage.settings))  # it may shift them in place, and more is yet to judge
-    try:
-        result = function(flight, **settings)
-    except Exception as error:
-        raise InputError(f"the check {stage.use} raised {error!r}") from error
-    if not isinstance(result, list | tuple) or not result or not all(isinstance(one, Condition) for one in result):
-        raise InputError(f"the check {stage.use} must return a list of one or more conditions")
-    if not np.isfinite([(one.value, one.limit, one.margin, one.time) for one in result]).all():
-        raise InputError(f"the check {stage.use} returned a condition that is not finite")
-    conditions = tuple(replace(one, time=one.time - float(path.flight.time[0])) for one in result)
-    readings = tuple(map(Reading, conditions))
-    if not all(one.passed for one in conditions):
-        return Finding(readings, None)
-    decided = np.searchsorted(path.time, max(one.time for one in conditions) - SLACK)
-    return Finding(readings, int(np.clip(decided, begin, path.end)))
-
-
-def outlines(stage: Custom, path: Path, begin: int, last: bool) -> list[Outline]:
-    return []

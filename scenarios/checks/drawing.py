@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from flyproof.scenarios.flight import Floats
+from flyproof.core.frames import Floats
 
 Role = Literal["target", "limit", "arrow"]
 

@@ -1,19 +1,91 @@
 """follow: shares of a fixed time spent near a moving target and looking at it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
+from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
-from flyproof.scenarios.checks.conditions import SLACK, Finding, Reading
+from flyproof.core.frames import Floats
+from flyproof.scenarios.checks.conditions import SLACK, CheckResult, Reading
 from flyproof.scenarios.checks.drawing import Outline, line, spot
 from flyproof.scenarios.checks.gauges import Gauge, measured
-from flyproof.scenarios.checks.path import Mask, Path, first, held_for, inside
-from flyproof.scenarios.flight import Floats
-from flyproof.scenarios.task import Follow
+from flyproof.scenarios.checks.stages import Judged
+from flyproof.scenarios.checks.trajectory import DenseTrajectory, Mask, first, held_for, inside
+from flyproof.scenarios.task import Angle, CheckSpec, DistanceSpan, Share, Span, Track
 
 LATE = 0.1  # s by which a flight may fall short of the duration: one command period
 WALKING = 0.1  # m in a second, below which a target has no front or back
 LOOKING_AWAY = 1.0  # m that facing 90 degrees or more from a target adds to its distance, when two are compared
+
+
+class FollowCheck(CheckSpec):
+    """Stay with a moving target for `duration` seconds, seen from above."""
+
+    check: Literal["follow"] = "follow"
+    track: Track
+    duration: PositiveFloat
+    distance: DistanceSpan = (1.0, 5.0)
+    height: Span | None = None  # world z
+    facing_deg: Angle = 45.0  # stands in for "in view" where the flight has no `target_in_view`
+    catch_up: NonNegativeFloat = 3.0  # s at the start that are not judged
+    in_range: Share = 0.8  # of the time
+    in_view: Share = 0.6  # 0 leaves the view unjudged
+    behind: Share = 0.0  # of the time that the target moves
+    max_lost: PositiveFloat = 5.0  # s on end out of range or out of view
+    max_lost_at_end: NonNegativeFloat = 2.0
+
+    @model_validator(mode="after")
+    def _leaves_time(self) -> Self:
+        if self.catch_up >= self.duration:
+            raise ValueError("catch_up must be less than duration")
+        return self
+
+    def judge(self, path: DenseTrajectory, begin: int, last: bool) -> CheckResult:
+        pursuit = Pursuit.of(self, path, begin)
+        time, end, target = pursuit.time, pursuit.time[-1], path.along_track(self.track)
+        flown = path.time[-1] - path.time[begin]
+        duration = measured("duration", "s", "flew for {}", end, flown, low=self.duration - LATE)
+        low, high = self.distance
+        shares = [("in_range", pursuit.share(pursuit.in_range), self.in_range, f"had it within {low:g} to {high:g} m")]
+        kept = pursuit.in_range
+        if self.in_view:
+            shares.append(("in_view", pursuit.share(pursuit.in_view), self.in_view, "had it in view"))
+            kept = kept & pursuit.in_view
+        if self.behind:
+            stride = (path.shifted(target, 0.5) - path.shifted(target, -0.5))[pursuit.window]
+            walking = np.abs(stride) >= WALKING
+            behind = ((path.xy - target)[pursuit.window] * np.conj(stride)).real < 0
+            share = pursuit.share(behind & walking) / pursuit.share(walking) if pursuit.share(walking) else 1.0
+            shares.append(("behind", share, self.behind, "was behind it"))
+        readings = [Reading(duration)]
+        for name, share, needed, how in shares:
+            readings.append(Reading(measured(name, "%", f"{how} {{}} of the time", end, 100 * share, low=100 * needed)))
+        lost = held_for(~kept, time)
+        readings.append(Gauge("lost", "s", "lost it for {} on end", time, lost, high=self.max_lost).throughout())
+        readings.append(
+            Reading(measured("end", "s", "had lost it for the last {}", end, lost[-1], high=self.max_lost_at_end))
+        )
+
+        misfit = pursuit.distance
+        if path.yaw is not None:
+            misfit = misfit + LOOKING_AWAY * np.minimum(path.off_heading(target, "follow")[pursuit.window] / 90, 1.0)
+        completed = first(path.time >= end) if duration.passed else None
+        aid = Gauge("distance", "m", "", time, pursuit.distance, low, high).series
+        return CheckResult(tuple(readings), completed, (aid,), misfit=float(misfit.mean()))
+
+    def outlines(self, path: DenseTrajectory, begin: int, last: bool) -> list[Outline]:
+        walked = path.along_track(self.track)[path.logged]
+        return [line(walked, "target"), spot(walked[-1])]
+
+    def done_instead(self, stages: list[Judged], path: DenseTrajectory) -> int | None:
+        if path.yaw is None and self.in_view:
+            return None
+        # The logged view is of the real target.
+        return super().done_instead(stages, replace(path, flight=replace(path.flight, target_in_view=None)))
+
+    def also_counts(self, found: CheckResult, asked: Judged, path: DenseTrajectory) -> bool:
+        return True
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +99,7 @@ class Pursuit:
     in_view: Mask
 
     @classmethod
-    def of(cls, stage: Follow, path: Path, begin: int) -> "Pursuit":
+    def of(cls, stage: FollowCheck, path: DenseTrajectory, begin: int) -> "Pursuit":
         opens, closes = np.searchsorted(path.time, path.time[begin] + np.array([stage.catch_up, stage.duration]))
         window = slice(min(opens, path.end), closes + 1)
         target = path.along_track(stage.track)
@@ -47,42 +119,3 @@ class Pursuit:
         """Of the time, not of the samples."""
         seconds = np.diff(self.time)
         return float(seconds @ mask[:-1] / seconds.sum()) if seconds.sum() else float(mask[0])
-
-
-def judge(stage: Follow, path: Path, begin: int, last: bool) -> Finding:
-    pursuit = Pursuit.of(stage, path, begin)
-    time, end, target = pursuit.time, pursuit.time[-1], path.along_track(stage.track)
-    flown = path.time[-1] - path.time[begin]
-    duration = measured("duration", "s", "flew for {}", end, flown, low=stage.duration - LATE)
-    low, high = stage.distance
-    shares = [("in_range", pursuit.share(pursuit.in_range), stage.in_range, f"had it within {low:g} to {high:g} m")]
-    kept = pursuit.in_range
-    if stage.in_view:
-        shares.append(("in_view", pursuit.share(pursuit.in_view), stage.in_view, "had it in view"))
-        kept = kept & pursuit.in_view
-    if stage.behind:
-        stride = (path.shifted(target, 0.5) - path.shifted(target, -0.5))[pursuit.window]
-        walking = np.abs(stride) >= WALKING
-        behind = ((path.xy - target)[pursuit.window] * np.conj(stride)).real < 0
-        share = pursuit.share(behind & walking) / pursuit.share(walking) if pursuit.share(walking) else 1.0
-        shares.append(("behind", share, stage.behind, "was behind it"))
-    readings = [Reading(duration)]
-    for name, share, needed, how in shares:
-        readings.append(Reading(measured(name, "%", f"{how} {{}} of the time", end, 100 * share, low=100 * needed)))
-    lost = held_for(~kept, time)
-    readings.append(Gauge("lost", "s", "lost it for {} on end", time, lost, high=stage.max_lost).throughout())
-    readings.append(
-        Reading(measured("end", "s", "had lost it for the last {}", end, lost[-1], high=stage.max_lost_at_end))
-    )
-
-    misfit = pursuit.distance
-    if path.yaw is not None:
-        misfit = misfit + LOOKING_AWAY * np.minimum(path.off_heading(target, "follow")[pursuit.window] / 90, 1.0)
-    completed = first(path.time >= end) if duration.passed else None
-    aid = Gauge("distance", "m", "", time, pursuit.distance, low, high).series
-    return Finding(tuple(readings), completed, (aid,), misfit=float(misfit.mean()))
-
-
-def outlines(stage: Follow, path: Path, begin: int, last: bool) -> list[Outline]:
-    walked = path.along_track(stage.track)[path.logged]
-    return [line(walked, "target"), spot(walked[-1])]

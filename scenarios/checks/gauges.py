@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from flyproof.core.frames import Floats
 from flyproof.scenarios.checks.conditions import DIGITS, SLACK, Condition, Reading, Series, at_least, at_most, holds
-from flyproof.scenarios.checks.path import Mask
-from flyproof.scenarios.flight import Floats
+from flyproof.scenarios.checks.trajectory import Mask
 
 DECIMALS = {"m": 2, "m/s": 2, "s": 1}  # other units are said in whole numbers
 

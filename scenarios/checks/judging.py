@@ -8,13 +8,13 @@ import numpy as np
 from flyproof.scenarios.checks import custom
 from flyproof.scenarios.checks.braking import lacks_braking, with_braking
 from flyproof.scenarios.checks.conditions import DIGITS, Cause, Condition, Reading, Series, Verdict, holds
+from flyproof.scenarios.checks.custom import CustomCheck
 from flyproof.scenarios.checks.drawing import Outline
-from flyproof.scenarios.checks.look_alikes import done_on
-from flyproof.scenarios.checks.path import Path
 from flyproof.scenarios.checks.rules import before_any_gap, collision, judge_rules
-from flyproof.scenarios.checks.stages import CHECKS, Judged, judge_stages
+from flyproof.scenarios.checks.stages import Judged, judge_stages
+from flyproof.scenarios.checks.trajectory import DenseTrajectory
 from flyproof.scenarios.flight import Flight
-from flyproof.scenarios.task import Custom, Task
+from flyproof.scenarios.task import Task
 
 FAULTS = {"gap": "gap in the log", "agent": "agent error", "plans": "invalid plan"}
 
@@ -22,12 +22,12 @@ FAULTS = {"gap": "gap in the log", "agent": "agent error", "plans": "invalid pla
 def judge(flight: Flight, task: Task) -> Verdict:
     """Raises `InputError` if a stage needs a column that the flight lacks."""
     flight, gap = before_any_gap(flight)
-    path = Path.of(with_braking(flight))
+    path = DenseTrajectory.of(with_braking(flight))
     stages = judge_stages(task.stages, path)
     conditions = [
         replace(condition, stage=index, check=judged.stage.check)
         for index, judged in enumerate(stages)
-        for condition in judged.finding.conditions
+        for condition in judged.result.conditions
     ]
     mistaken = _first_look_alike(task, stages, path)
     if mistaken is not None:
@@ -39,7 +39,7 @@ def judge(flight: Flight, task: Task) -> Verdict:
     rules, unjudged = judge_rules(path, task.rules, stages)
     general = [reading.condition for reading in rules]
     for judged in stages:
-        unshown = [one for one in judged.finding.conditions if one.name in judged.finding.unjudged]
+        unshown = [one for one in judged.result.conditions if one.name in judged.result.unjudged]
         unjudged += [f"{judged.stage.check}: {one.name}: {one.reason}" for one in unshown]
     if lacks_braking(flight):
         unjudged.append("braking: the flight ends at Stop, so where it came to rest is an estimate")
@@ -52,7 +52,7 @@ def judge(flight: Flight, task: Task) -> Verdict:
     def clock(time: float) -> float:
         return round(float(min(flight.time[0] + time, flight.time[-1])), DIGITS)
 
-    moments = [judged.finding.completed for judged in stages]
+    moments = [judged.result.completed for judged in stages]
     return Verdict(
         passed=all(condition.passed for condition in conditions),
         conditions=tuple(replace(condition, time=clock(condition.time)) for condition in conditions),
@@ -62,10 +62,10 @@ def judge(flight: Flight, task: Task) -> Verdict:
     )
 
 
-def _first_look_alike(task: Task, stages: list[Judged], path: Path) -> Cause | None:
+def _first_look_alike(task: Task, stages: list[Judged], path: DenseTrajectory) -> Cause | None:
     causes = []
     for number, look_alike in enumerate(task.look_alikes, start=1):
-        moment = done_on(look_alike, stages, path)
+        moment = look_alike.done_instead(stages, path)
         if moment is not None:
             name = look_alike.name or f"number {number}"
             causes.append(Cause("look-alike", f"did the task on a look-alike, {name}", path.time[moment], name))
@@ -87,9 +87,9 @@ def _cause(
     if "people" in failed:
         return Cause("too near a person", failed["people"].reason, failed["people"].time)
     unmet = [
-        (judged, reading) for judged in stages for reading in judged.finding.readings if not reading.condition.passed
+        (judged, reading) for judged in stages for reading in judged.result.readings if not reading.condition.passed
     ]
-    shown = [(judged, one) for judged, one in unmet if one.condition.name not in judged.finding.unjudged]
+    shown = [(judged, one) for judged, one in unmet if one.condition.name not in judged.result.unjudged]
     late = failed.get("time_limit")
     # More time could have mended what is merely not done yet, but not what was done wrong.
     wrong = [(judged, one) for judged, one in shown if one.lasting] if late else shown
@@ -115,21 +115,21 @@ def _blamed(unmet: list[tuple[Judged, Reading]]) -> tuple[Judged, Condition]:
     """The first stage that failed, with the condition that best explains it."""
     stage = unmet[0][0]
     own = [reading.condition for judged, reading in unmet if judged is stage]
-    return stage, next((one for one in own if one.name == stage.finding.blame), own[0])
+    return stage, next((one for one in own if one.name == stage.result.blame), own[0])
 
 
-def _drawable(task: Task, path: Path) -> list[Judged]:
+def _drawable(task: Task, path: DenseTrajectory) -> list[Judged]:
     """The stages up to the first whose code may not be run here, so that anyone can open a report of any run."""
-    stages = takewhile(lambda stage: not isinstance(stage, Custom) or custom.is_allowed(stage.use), task.stages)
+    stages = takewhile(lambda stage: not isinstance(stage, CustomCheck) or custom.is_allowed(stage.use), task.stages)
     return judge_stages(tuple(stages), path)
 
 
 def margins(flight: Flight, task: Task) -> list[Series]:
     """Each condition's margin while its stage was being judged, at the flight's samples and when it was decided."""
-    path = Path.of(with_braking(before_any_gap(flight)[0]))
+    path = DenseTrajectory.of(with_braking(before_any_gap(flight)[0]))
     stages = _drawable(task, path)
     rules = judge_rules(path, task.rules, stages)[0] if len(stages) == len(task.stages) else []
-    groups = [(index, judged.finding.readings, judged.finding.aids) for index, judged in enumerate(stages)]
+    groups = [(index, judged.result.readings, judged.result.aids) for index, judged in enumerate(stages)]
     sampled, found = path.time[path.logged], []
     for index, readings, aids in (*groups, (None, rules, ())):
         decided = [reading.condition.time for reading in readings]
@@ -143,14 +143,14 @@ def margins(flight: Flight, task: Task) -> list[Series]:
 
 def outlines(flight: Flight, task: Task) -> list[Outline]:
     """The task seen from above. It takes the flight, since some checks measure from where their stage began."""
-    path = Path.of(before_any_gap(flight)[0])
+    path = DenseTrajectory.of(before_any_gap(flight)[0])
     found = []
     begin = 0
     for index, judged in enumerate(_drawable(task, path)):
         begin = begin if judged.begin is None else judged.begin
-        drawn = CHECKS[judged.stage.check].outlines(judged.stage, path, begin, judged.last)
+        drawn = judged.stage.outlines(path, begin, judged.last)
         found += [replace(outline, stage=index, label=judged.stage.name or judged.stage.check) for outline in drawn]
     for stage in task.look_alikes:
-        drawn = [outline for outline in CHECKS[stage.check].outlines(stage, path, 0, True) if outline.role == "target"]
+        drawn = [outline for outline in stage.outlines(path, 0, True) if outline.role == "target"]
         found += [replace(outline, look_alike=True, label=stage.name or "look-alike") for outline in drawn]
     return found

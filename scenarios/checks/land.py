@@ -1,14 +1,17 @@
 """land: judged on the logged samples, since contact is known only there."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
+from pydantic import NonNegativeFloat, PositiveFloat
 
-from flyproof.scenarios.checks.conditions import SLACK, Finding, Reading, tightest
+from flyproof.scenarios.checks.conditions import SLACK, CheckResult, Reading, tightest
 from flyproof.scenarios.checks.drawing import Outline, arc
 from flyproof.scenarios.checks.gauges import Gauge, fact, measured
-from flyproof.scenarios.checks.path import SPARSE, Mask, Path, first, held_for, latest, point
-from flyproof.scenarios.task import Land
+from flyproof.scenarios.checks.stages import Judged, rivals
+from flyproof.scenarios.checks.trajectory import SPARSE, DenseTrajectory, Mask, first, held_for, latest, point
+from flyproof.scenarios.task import CheckSpec
 
 SIGMAS = 3.5  # standard errors by which a noisy log must be beyond a limit to fail it
 PRECISION = 0.06  # m/s: the standard error of speed at which a window of a noisy log is long enough
@@ -16,10 +19,66 @@ LONGEST_WINDOW = 1.5  # s
 ROCKING = 0.02  # m that a landed vehicle may rise without having left the surface
 
 
+class LandCheck(CheckSpec):
+    """Touch down gently on a surface and stay."""
+
+    check: Literal["land"] = "land"
+    center: tuple[float, float, float]  # of the surface
+    radius: PositiveFloat
+    contact_height: PositiveFloat = 0.15  # how far the logged position may be from the surface when on it
+    max_descent: PositiveFloat = 0.75  # m/s
+    max_across: PositiveFloat = 0.5  # m/s
+    max_bounce: NonNegativeFloat = 0.1
+    rest: PositiveFloat = 1.0  # s in contact at the end
+    airborne: PositiveFloat = 0.5  # s out of contact before a contact is a touchdown
+    speed_window: PositiveFloat = 0.2  # s over which the speeds are averaged
+
+    def judge(self, path: DenseTrajectory, begin: int, last: bool) -> CheckResult:
+        descent = Descent(self, path)
+        start = int(np.searchsorted(path.logged, begin))
+        touchdown = first(descent.touchdowns, start)
+        settled = None if touchdown is None else first(descent.rested >= self.rest - SLACK, touchdown)
+        final = len(descent.time) - 1 if last or settled is None else settled
+        window = slice(start, final + 1)
+        across, level = descent.gauges(window)
+        height = replace(level.series, name="height")
+        if touchdown is None:
+            off, above = descent.off_center[-1], descent.above[-1]
+            reason = f"never touched down; ended {off:.2f} m from the centre and {above:.2f} m above the surface"
+            missing = tuple(fact(name, False, path.time[-1], reason) for name in ("position", "speed", "rest"))
+            aids = replace(across.series, name="over it"), height
+            return CheckResult(missing, None, aids, "rest" if descent.on_surface[-1] else "position")
+        speed, step = descent.speed(touchdown), descent.time[touchdown] - descent.time[touchdown - 1]
+        sparse = speed.condition.passed and step > SPARSE + SLACK  # a mean over so long can hide any drop
+        if sparse:
+            speed = fact("speed", False, descent.time[touchdown], f"samples {step:.1f} s apart cannot show a touchdown")
+        return CheckResult(
+            (descent.position(window, touchdown), speed, descent.rest(touchdown, final)),
+            None if settled is None else int(path.logged[settled]),
+            (height,),
+            started=int(path.logged[touchdown]),
+            ended=int(path.logged[final]),
+            unjudged=("speed",) if sparse else (),
+        )
+
+    def outlines(self, path: DenseTrajectory, begin: int, last: bool) -> list[Outline]:
+        return [arc(point(self.center), self.radius, "target")]
+
+    def done_instead(self, stages: list[Judged], path: DenseTrajectory) -> int | None:
+        descent = Descent(self, path)
+        wrong = descent.touchdowns & descent.on_surface
+        for judged in rivals(self, stages):
+            assert isinstance(judged.stage, LandCheck)
+            real = Descent(judged.stage, path)
+            wrong &= ~(real.on_surface & (real.off_center <= descent.off_center))
+        touchdown = first(wrong)
+        return None if touchdown is None else int(path.logged[touchdown])
+
+
 class Descent:
     """A flight's samples, measured from one surface."""
 
-    def __init__(self, stage: Land, path: Path) -> None:
+    def __init__(self, stage: LandCheck, path: DenseTrajectory) -> None:
         self.stage, self.path = stage, path
         self.time = path.time[path.logged]
         self.xy = path.xy[path.logged]
@@ -106,36 +165,3 @@ class Descent:
         )
         contact = Gauge("rest", "s", "ended with {} in contact", time, self.rested[after], low=stage.rest).at(-1)
         return contact if all(part.condition.passed for part in moves) else tightest(*moves)
-
-
-def judge(stage: Land, path: Path, begin: int, last: bool) -> Finding:
-    descent = Descent(stage, path)
-    start = int(np.searchsorted(path.logged, begin))
-    touchdown = first(descent.touchdowns, start)
-    settled = None if touchdown is None else first(descent.rested >= stage.rest - SLACK, touchdown)
-    final = len(descent.time) - 1 if last or settled is None else settled
-    window = slice(start, final + 1)
-    across, level = descent.gauges(window)
-    height = replace(level.series, name="height")
-    if touchdown is None:
-        off, above = descent.off_center[-1], descent.above[-1]
-        reason = f"never touched down; ended {off:.2f} m from the centre and {above:.2f} m above the surface"
-        missing = tuple(fact(name, False, path.time[-1], reason) for name in ("position", "speed", "rest"))
-        aids = replace(across.series, name="over it"), height
-        return Finding(missing, None, aids, "rest" if descent.on_surface[-1] else "position")
-    speed, step = descent.speed(touchdown), descent.time[touchdown] - descent.time[touchdown - 1]
-    sparse = speed.condition.passed and step > SPARSE + SLACK  # a mean over so long can hide any drop
-    if sparse:
-        speed = fact("speed", False, descent.time[touchdown], f"samples {step:.1f} s apart cannot show a touchdown")
-    return Finding(
-        (descent.position(window, touchdown), speed, descent.rest(touchdown, final)),
-        None if settled is None else int(path.logged[settled]),
-        (height,),
-        started=int(path.logged[touchdown]),
-        ended=int(path.logged[final]),
-        unjudged=("speed",) if sparse else (),
-    )
-
-
-def outlines(stage: Land, path: Path, begin: int, last: bool) -> list[Outline]:
-    return [arc(point(stage.center), stage.radius, "target")]

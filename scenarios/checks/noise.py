@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from flyproof.scenarios.flight import Floats
+from flyproof.core.frames import Floats
 
 CLEAN = 0.004  # m; less noise than this moves no verdict
 RESIDUAL = 0.02  # m of noise that smoothing aims to leave

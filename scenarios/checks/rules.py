@@ -7,8 +7,8 @@ import numpy as np
 from flyproof.scenarios.checks.conditions import SLACK, Condition, Reading, at_most, strictly
 from flyproof.scenarios.checks.detours import detour
 from flyproof.scenarios.checks.gauges import Gauge, fact, measured
-from flyproof.scenarios.checks.path import Path, first
 from flyproof.scenarios.checks.stages import Judged
+from flyproof.scenarios.checks.trajectory import DenseTrajectory, first
 from flyproof.scenarios.flight import PAUSE, Ending, Flight
 from flyproof.scenarios.task import Rules
 
@@ -30,7 +30,7 @@ def before_any_gap(flight: Flight) -> tuple[Flight, Condition | None]:
     return flight.part(0, gap + 1), replace(at_most("gap", steps[gap], limit, "s", when, reason), check="log")
 
 
-def collision(path: Path, rules: Rules | None) -> tuple[float, str] | None:
+def collision(path: DenseTrajectory, rules: Rules | None) -> tuple[float, str] | None:
     """When the vehicle first hit something, and what."""
     flight = path.flight
     names = flight.contact_with
@@ -44,7 +44,7 @@ def collision(path: Path, rules: Rules | None) -> tuple[float, str] | None:
     return None
 
 
-def judge_rules(path: Path, rules: Rules | None, stages: list[Judged]) -> tuple[list[Reading], list[str]]:
+def judge_rules(path: DenseTrajectory, rules: Rules | None, stages: list[Judged]) -> tuple[list[Reading], list[str]]:
     """The conditions, and the rules that this flight's columns cannot show."""
     flight, end = path.flight, path.time[-1]
     readings, unjudged = [], []
@@ -81,7 +81,7 @@ def judge_rules(path: Path, rules: Rules | None, stages: list[Judged]) -> tuple[
     return [one._replace(condition=replace(one.condition, check="rules")) for one in readings], unjudged
 
 
-def _time_limit(path: Path, rules: Rules | None) -> Condition:
+def _time_limit(path: DenseTrajectory, rules: Rules | None) -> Condition:
     """On the policy's own clock, which stands while it is waited for, up to when it came to rest for good."""
     flight, end = path.flight, path.time[-1]
     limit = rules.time_limit if rules else end

@@ -3,20 +3,24 @@
 import math
 from dataclasses import dataclass
 
-from flyproof.scenarios.legs.avoiding import Obstacle, Timetable, position_at, skirt
+from flyproof.core.frames import Pose, clamp, wrap
 from flyproof.scenarios.legs.relative import CRUISE_TILT
 from flyproof.scenarios.legs.steering import (
     GAIN,
     TURN_RATE,
+    Obstacle,
     Point,
+    Timetable,
     bearing,
     climb_to,
     limited,
+    position_at,
+    skirt,
     tilt_to,
     towards,
     turn_to,
 )
-from flyproof.scenarios.reference import Command, Memory, Pose, clamp, wrap
+from flyproof.scenarios.reference import Command, Memory
 
 ARRIVED = 0.15  # m
 FACING = math.radians(10)

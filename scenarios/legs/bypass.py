@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 
+from flyproof.core.frames import Pose, clamp, wrap
 from flyproof.scenarios.legs.relative import CRUISE_TILT
 from flyproof.scenarios.legs.steering import bearing, climb_to, limited, towards, turn_to
-from flyproof.scenarios.reference import Command, Memory, Pose, clamp, wrap
+from flyproof.scenarios.reference import Command, Memory
 
 GLANCE = math.radians(35)  # the furthest it turns from its way to keep the object in view
 LINED_UP_BY = 1.0  # offsets before the object

@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from flyproof.core.frames import Pose
 from flyproof.scenarios.legs.steering import Point, bearing, climb_to, tilt_to, towards, turn_to
-from flyproof.scenarios.reference import Command, Memory, Pose
+from flyproof.scenarios.reference import Command, Memory
 
 TOUCHDOWN_SPEED = 0.35  # m/s
 STAY = 1.4  # s on the surface: longer than a check asks it to rest there

@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 
+from flyproof.core.frames import Pose, wrap
 from flyproof.scenarios.legs.approach import ARRIVED
 from flyproof.scenarios.legs.steering import bearing, climb_to, towards, turn_to
-from flyproof.scenarios.reference import Command, Memory, Pose, wrap
+from flyproof.scenarios.reference import Command, Memory
 
 AIM = 0.7  # m down the line at which it steers
 LOOK = 1.4  # m down the line at which it points the camera

@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from flyproof.core.frames import Pose, clamp, wrap
 from flyproof.scenarios.legs.steering import GAIN, Point, bearing, climb_to, tilt_to, turn_to
-from flyproof.scenarios.reference import Command, Memory, Pose, clamp, wrap
+from flyproof.scenarios.reference import Command, Memory
 
 ON_CIRCLE = 0.45  # m either side of the circle within which sweep counts; inside the check's narrowest band
 SPARE = math.radians(30)  # flown beyond what was asked, so that a wobbly entry still leaves a whole lap

@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from flyproof.core.frames import Pose, clamp, wrap
 from flyproof.scenarios.legs.steering import GAIN, TURN_GAIN, TURN_RATE, climb_to, limited, towards, turn_to
-from flyproof.scenarios.reference import Command, Memory, Pose, clamp, wrap
+from flyproof.scenarios.reference import Command, Memory
 
 CRUISE_TILT = math.radians(-15)
 ARRIVED = 0.1  # m

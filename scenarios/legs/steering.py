@@ -1,8 +1,11 @@
 """Feedback laws that legs share. All are gentle enough for a vehicle that answers a quarter of a second late."""
 
 import math
+from bisect import bisect
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from flyproof.scenarios.reference import Pose, clamp, wrap
+from flyproof.core.frames import Pose, clamp, wrap
 
 Point = tuple[float, float, float]
 
@@ -10,6 +13,10 @@ GAIN = 1.2  # m/s for each metre of error
 CLIMB = 0.5  # m/s
 TURN_GAIN = 1.8  # rad/s for each radian of error
 TURN_RATE = 0.9  # rad/s
+Timetable = tuple[tuple[float, float, float], ...]
+"""Rows of time, x and y. One row is something that stands still."""
+
+INFLUENCE = 0.8  # m outside an obstacle's circle at which steering round it begins
 
 
 def limited(x: float, y: float, length: float) -> tuple[float, float]:
@@ -41,3 +48,34 @@ def turn_to(pose: Pose, yaw: float) -> float:
 def tilt_to(pose: Pose, point: Point) -> float:
     """The camera tilt that centres a point once the vehicle faces it."""
     return math.atan2(point[2] - pose.z, math.hypot(point[0] - pose.x, point[1] - pose.y))
+
+
+class Obstacle(NamedTuple):
+    """A circle for the vehicle's centre to stay out of, seen from above."""
+
+    track: Timetable
+    radius: float
+
+
+def position_at(track: Timetable, time: float) -> tuple[float, float]:
+    """Where it is; it stands still before the first row and after the last."""
+    row = bisect(track, (time,))
+    if row in (0, len(track)):
+        return track[max(row - 1, 0)][1:]
+    (before, x, y), (after, next_x, next_y) = track[row - 1], track[row]
+    share = (time - before) / (after - before)
+    return x + share * (next_x - x), y + share * (next_y - y)
+
+
+def skirt(pose: Pose, time: float, vx: float, vy: float, obstacles: Iterable[Obstacle]) -> tuple[float, float]:
+    """The velocity with what it has towards a near obstacle turned along its edge, the way it already leans."""
+    for track, radius in obstacles:
+        x, y = position_at(track, time)
+        distance = max(math.hypot(x - pose.x, y - pose.y), 1e-6)
+        if distance >= radius + INFLUENCE:
+            continue
+        nx, ny = (x - pose.x) / distance, (y - pose.y) / distance
+        turned = max(0.0, vx * nx + vy * ny) * min(1.0, 1.0 - (distance - radius) / INFLUENCE)
+        outward, along = turned + GAIN * max(0.0, radius - distance), math.copysign(turned, vy * nx - vx * ny)
+        vx, vy = vx - outward * nx - along * ny, vy - outward * ny + along * nx
+    return vx, vy

@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from flyproof.core.frames import Pose
 from flyproof.scenarios.legs.steering import GAIN, Point, bearing, climb_to, limited, turn_to
-from flyproof.scenarios.reference import Command, Memory, Pose
+from flyproof.scenarios.reference import Command, Memory
 
 LINED_UP_BY = 1.2  # m before the plane; any nearer and a 90 degree camera loses the frame
 FRAME_REACH = 0.45  # m either side of the plane within which the vehicle could touch the frame

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from flyproof.scenarios.errors import unknown_name
+from flyproof.core.errors import unknown_name
 
 SCENARIO_FOLDER = Path(__file__).parent
 

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.flight import Flight, Floats
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Floats
+from flyproof.scenarios.flight import Flight
 
 Fault = Callable[[int, str], InputError]
 """Makes the error for a sample's index and a message."""

@@ -11,8 +11,8 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.flight import Floats
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Floats
 
 MAX_LINES = 2_000_000
 MAX_TITLE_LINES = 100

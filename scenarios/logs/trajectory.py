@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.flight import Ending, Flight, Floats
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Floats
+from flyproof.scenarios.flight import Ending, Flight
 from flyproof.scenarios.logs.samples import checked, yaw_of
 from flyproof.scenarios.logs.table import Header, Table, headers, name_and_unit
 

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from flyproof.scenarios.errors import InputError, import_extra
-from flyproof.scenarios.flight import Flight, Floats
+from flyproof.core.errors import InputError, import_extra
+from flyproof.core.frames import Floats
+from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.logs.samples import NED_TO_WORLD, checked
 
 MAGIC = b"ULog\x01\x12\x35"

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from flyproof.core.errors import unknown_name
+from flyproof.core.settings import Settings
 from flyproof.scenarios.episode import Split
-from flyproof.scenarios.errors import unknown_name
-from flyproof.scenarios.files import Settings
 from flyproof.scenarios.tasks.custom import ColorName
 from flyproof.scenarios.world import PROPS
 from flyproof.scenarios.world.props import rgb_of

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import PlainSerializer, PlainValidator, ValidationInfo
 
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.files import load_yaml, read_limited
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Floats
+from flyproof.core.settings import load_yaml, read_limited
 from flyproof.scenarios.geometry import bounds, nearest_parts
-from flyproof.scenarios.scene import PART, Light, Parts, Pattern, Scene, SceneObject, place
-from flyproof.scenarios.sites.carving import carve
+from flyproof.scenarios.scene import PART, Light, Parts, Pattern, Scene, SceneObject, Shape, place
 from flyproof.scenarios.sites.description import GREY, Area, Doorway, SiteFile, Solid, StartRegion, Target
 from flyproof.scenarios.world import Opening, Prop, load_scene, make_prop
 from flyproof.scenarios.world.catalogue import Rgb
@@ -25,6 +26,7 @@ from flyproof.scenarios.world.storage import MAX_UNPACKED
 FRAME = 0.3  # m of wall round an opening that counts as the opening, for seeing it
 SLAB = 0.5  # m, the floor's thickness
 LIGHT = Light(key=0.42, ambient=0.58)
+SLIVER = 1e-4  # m; no cut is made this near a face
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,9 @@ def load_site(path: Path) -> FixedSite:
             raise InputError(f"{path}: starts[{number}] is off the floor, which covers {_describe(floor)}")
     parts = scene.parts[np.argsort(scene.parts["object"], kind="stable")]  # the camera culls by runs of one object
     parts.flags.writeable = False  # every episode shares them
-    digest = hashlib.sha256(file.model_dump_json(exclude={"scene"}).encode() + stored).hexdigest()
+    digest = hashlib.sha256(
+        file.model_dump_json(exclude={"scene"}, exclude_defaults=True).encode() + stored
+    ).hexdigest()
     return FixedSite(digest, replace(scene, parts=parts), floor, targets, file.starts)
 
 
@@ -172,3 +176,31 @@ def _floor_of(scene: Scene) -> Area:
 
 def _describe(area: Area) -> str:
     return ", ".join(f"{axis} {span[0]:g} to {span[1]:g}" for axis, span in area if axis in "xyz")
+
+
+def carve(parts: Parts, low: ArrayLike, high: ArrayLike) -> tuple[Parts, Parts]:
+    """What is inside a box along the axes, and the rest. Together they fill just what `parts` did.
+
+    Unturned boxes are cut at its faces. Any other part goes wholly to the side that its centre is on.
+    """
+    low, high = np.asarray(low, dtype=float), np.asarray(high, dtype=float)
+    lows, highs = bounds(parts)
+    square = (parts["shape"] == Shape.BOX) & (np.abs(parts["quaternion"][:, :3]) < 1e-9).all(axis=1)
+    meets = ((highs > low + SLIVER) & (lows < high - SLIVER)).all(axis=1)
+    centred = ((parts["position"] >= low) & (parts["position"] <= high)).all(axis=1)
+    cut, whole = square & meets, ~square & centred
+    boxes, lows, highs = parts[cut], lows[cut], highs[cut]
+    rest = [parts[~cut & ~whole]]
+    for axis in range(3):
+        for near, far, face, sign in ((lows, highs, low[axis], -1), (highs, lows, high[axis], 1)):
+            beyond = sign * (near[:, axis] - face) > SLIVER
+            inner = far[beyond]
+            inner[:, axis] = face
+            rest.append(_between(boxes[beyond], near[beyond], inner))
+            near[beyond, axis] = face
+    return np.concatenate([parts[whole], _between(boxes, lows, highs)]), np.concatenate(rest)
+
+
+def _between(boxes: Parts, corner: Floats, opposite: Floats) -> Parts:
+    boxes["position"], boxes["half_size"] = (corner + opposite) / 2, np.abs(corner - opposite) / 2
+    return boxes

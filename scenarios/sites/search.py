@@ -5,28 +5,30 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from flyproof.core.frames import Floats
 from flyproof.scenarios.episode import Split
-from flyproof.scenarios.scene import Floats
+from flyproof.scenarios.sites.description import StartRegion
 from flyproof.scenarios.sites.fixed import FixedSite
 from flyproof.scenarios.sites.staging import Staging, in_range
-from flyproof.scenarios.sites.starts import SQUARE, draw_places
+from flyproof.scenarios.tasks.generator import StagePair, TaskGenerator
 from flyproof.scenarios.tasks.layout import Layout, join_plans
-from flyproof.scenarios.tasks.objects import ObjectStage
-from flyproof.scenarios.tasks.orbit import OrbitStage
-from flyproof.scenarios.tasks.site import Thing, UnfitError
-from flyproof.scenarios.tasks.stage import Plan, StageSettings
-from flyproof.scenarios.tasks.traverse import TraverseStage
+from flyproof.scenarios.tasks.objects import ObjectTask
+from flyproof.scenarios.tasks.orbit import OrbitTask
+from flyproof.scenarios.tasks.placement import PlacedObject, UnfitError
+from flyproof.scenarios.tasks.traverse import TraverseTask
 from flyproof.scenarios.tasks.validity import require_decisive
 from flyproof.scenarios.vehicle import Vehicle
 
 ATTEMPTS = 600  # starts tried for one episode, shared among the targets
 TURN = 60  # attempts on one target before the next has its turn
 PAIRED = 40  # of a target's first attempts, those that insist on a second target for the opposite
+SQUARE = 0.5  # m
+DRAWS = 2000
 
 
 def lay_out_in(
     fixed: FixedSite,
-    stages: Sequence[StageSettings],
+    stages: Sequence[TaskGenerator],
     rng: np.random.Generator,
     split: Split,
     vehicle: Vehicle,
@@ -61,9 +63,9 @@ def lay_out_in(
 
 def _first_targets(
     site: Staging, places: Floats, reasons: defaultdict[str, Counter[str]]
-) -> tuple[ObjectStage | None, list[tuple[Thing | None, Floats]]]:
+) -> tuple[ObjectTask | None, list[tuple[PlacedObject | None, Floats]]]:
     """The first stage that names something, and the targets to try for it in turn, each with its starts."""
-    naming = [(number, stage) for number, stage in enumerate(site.stages) if isinstance(stage, ObjectStage)]
+    naming = [(number, stage) for number, stage in enumerate(site.stages) if isinstance(stage, ObjectTask)]
     for number, stage in naming:
         unfit = site.unsuited[number]
         if ruled_out := [name for name in stage.targets or (() if site.suited[number] else unfit) if name in unfit]:
@@ -75,14 +77,14 @@ def _first_targets(
     if stage.targets:
         name = site.pick(stage.targets)
         things = [thing for thing in things if thing.name == name]
-    queue: list[tuple[Thing | None, Floats]] = []
+    queue: list[tuple[PlacedObject | None, Floats]] = []
     for index in site.rng.permutation(len(things)):
         thing = things[index]
         try:
             if not len(near := places[in_range(stage, thing, places)]):
-                square = f" and within {stage.skew_deg:g} degrees of square" if isinstance(stage, TraverseStage) else ""
+                square = f" and within {stage.skew_deg:g} degrees of square" if isinstance(stage, TraverseTask) else ""
                 raise UnfitError("no start is {:g} to {:g} m from it".format(*stage.distance) + square)
-            if isinstance(stage, OrbitStage):
+            if isinstance(stage, OrbitTask):
                 site.require_circle(stage, thing)
             queue.append((thing, near))
         except UnfitError as reason:
@@ -92,7 +94,7 @@ def _first_targets(
     return stage, queue
 
 
-def _lay_out(site: Staging, plans: list[Plan], tilt: float, time_limit: float | None) -> Layout:
+def _lay_out(site: Staging, plans: list[StagePair], tilt: float, time_limit: float | None) -> Layout:
     layout = join_plans(site, site.stages, plans, tilt, time_limit)
     asked, opposite = layout.variants
     if not all(site.on_floor(each.flight.position, site.hull).all() for each in layout.variants):
@@ -108,3 +110,24 @@ def _lay_out(site: Staging, plans: list[Plan], tilt: float, time_limit: float | 
 
 def _commonest(counts: Counter[str]) -> str:
     return "; ".join(reason + (f" ({count} starts)" if count > 1 else "") for reason, count in counts.most_common(3))
+
+
+def draw_places(rng: np.random.Generator, regions: Sequence[StartRegion], split: Split) -> Floats:
+    """Many places (N, 2), spread evenly over the ground that belongs to this split and to no other.
+
+    A region's splits take its squares in turn. Where regions overlap, the first listed decides.
+    """
+    own = [region for region in regions if split in region.splits]
+    if not own:
+        return np.empty((0, 2))
+    spans = np.array([(region.x, region.y) for region in own])
+    areas = np.diff(spans).prod(axis=(1, 2))
+    drawn = spans[rng.choice(len(own), DRAWS, p=areas / areas.sum())]
+    places = rng.uniform(drawn[..., 0], drawn[..., 1])
+    squares = np.floor(places / SQUARE).astype(int).sum(axis=1)
+    allowed = np.zeros(DRAWS, dtype=bool)
+    for region in reversed(regions):
+        low, high = np.transpose([region.x, region.y])
+        inside = ((places >= low) & (places <= high)).all(axis=1)
+        allowed[inside] = (np.array(region.splits)[squares[inside] % len(region.splits)]) == split
+    return places[allowed]

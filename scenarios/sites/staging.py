@@ -6,22 +6,23 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from flyproof.core.frames import Floats, Pose, wrap
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.flight import Ending
 from flyproof.scenarios.geometry import bounds, distances, nearest_parts
 from flyproof.scenarios.legs.orbit import OrbitLeg
 from flyproof.scenarios.legs.steering import bearing
-from flyproof.scenarios.reference import Pose, Progress, wrap
-from flyproof.scenarios.scene import Floats, Parts, Scene
+from flyproof.scenarios.reference import Progress
+from flyproof.scenarios.scene import Parts, Scene
 from flyproof.scenarios.sites.fixed import FixedSite
 from flyproof.scenarios.sites.targets import all_suited, things_of
+from flyproof.scenarios.tasks.generator import StagePair, Step, TaskGenerator
 from flyproof.scenarios.tasks.layout import Variant
-from flyproof.scenarios.tasks.motions import RotateStage
-from flyproof.scenarios.tasks.objects import ObjectStage, among, half_view
-from flyproof.scenarios.tasks.orbit import OrbitStage
-from flyproof.scenarios.tasks.site import Site, Thing, UnfitError
-from flyproof.scenarios.tasks.stage import Plan, StageSettings, Step
-from flyproof.scenarios.tasks.traverse import TraverseStage
+from flyproof.scenarios.tasks.motions import RotateTask
+from flyproof.scenarios.tasks.objects import ObjectTask, among, half_view
+from flyproof.scenarios.tasks.orbit import OrbitTask
+from flyproof.scenarios.tasks.placement import PlacedObject, Placement, UnfitError
+from flyproof.scenarios.tasks.traverse import TraverseTask
 from flyproof.scenarios.tasks.validity import LONGEST, MARGIN, reference_of
 from flyproof.scenarios.wording import either
 
@@ -31,12 +32,12 @@ OWN_OPPOSITE = ("orbit", "bypass", "retreat")  # the rest name another target
 
 
 @dataclass(eq=False)
-class Staging(Site):
+class Staging(Placement):
     """What stages see of a fixed site. One serves all the attempts at an episode."""
 
     fixed: FixedSite = field(kw_only=True)
-    stages: Sequence[StageSettings] = field(kw_only=True)
-    suited: list[list[Thing]] = field(init=False)  # for each stage
+    stages: Sequence[TaskGenerator] = field(kw_only=True)
+    suited: list[list[PlacedObject]] = field(init=False)  # for each stage
     unsuited: list[dict[str, str]] = field(init=False)  # for each stage, why not, by name
     solid: Parts = field(init=False)  # without the floor
 
@@ -47,7 +48,7 @@ class Staging(Site):
         self._low, self._high = (corners.T.copy() for corners in bounds(self.solid))
         self.things = list(things_of(self.fixed).values())
         sorted_out = [
-            all_suited(stage, self.things, self.vehicle) if isinstance(stage, ObjectStage) else ([], {})
+            all_suited(stage, self.things, self.vehicle) if isinstance(stage, ObjectTask) else ([], {})
             for stage in self.stages
         ]
         self.suited, self.unsuited = [fit for fit, _ in sorted_out], [unfit for _, unfit in sorted_out]
@@ -61,14 +62,14 @@ class Staging(Site):
         """All that a flight keeps clear of. The roof is among those parts, so no headroom is kept below it."""
         return replace(self.fixed.scene, parts=self.solid, size=(*self.fixed.scene.size[:2], math.inf))
 
-    def words(self, thing: Thing, plural: bool = False) -> str:
+    def words(self, thing: PlacedObject, plural: bool = False) -> str:
         return either(self.fixed.targets[thing.name].words)
 
     def on_floor(self, points: Floats, margin: float) -> np.ndarray:
         low, high = np.transpose([self.fixed.floor.x, self.fixed.floor.y])
         return ((points[..., :2] >= low + margin) & (points[..., :2] <= high - margin)).all(axis=-1)
 
-    def begin(self, places: Floats, height: float, stage: ObjectStage | None, target: Thing | None) -> None:
+    def begin(self, places: Floats, height: float, stage: ObjectTask | None, target: PlacedObject | None) -> None:
         """Start at one of the places, with the target anywhere across the picture."""
         x, y = places[self.rng.integers(len(places))].tolist()
         self.start = Pose(x, y, height, self.within((-math.pi, math.pi)))
@@ -81,7 +82,7 @@ class Staging(Site):
             raise UnfitError(f"the start was within {START_ROOM:g} m of something")
         self.at_rest = True
 
-    def require_circle(self, stage: OrbitStage, target: Thing) -> None:
+    def require_circle(self, stage: OrbitTask, target: PlacedObject) -> None:
         """No start can help a circle that is blocked, so this is asked once, and says where."""
         self.named = target, [target]
         leg = stage.plan(self).asked.legs[0]
@@ -97,11 +98,11 @@ class Staging(Site):
                 f"{owner.name!r} at x {x:.1f}, y {y:.1f}: give the stage another radius or height"
             )
 
-    def plans(self, first: Thing | None, paired: bool) -> list[Plan]:
+    def plans(self, first: PlacedObject | None, paired: bool) -> list[StagePair]:
         """`first` is the first stage's target. With `paired`, an opposite that can name another target must."""
-        plans: list[Plan] = []
+        plans: list[StagePair] = []
         for stage, things in zip(self.stages, self.suited, strict=True):
-            if isinstance(stage, ObjectStage):
+            if isinstance(stage, ObjectTask):
                 plan = self._plan(stage, things, first, [earlier.asked.target for earlier in plans], paired)
                 first = None
             else:
@@ -113,8 +114,13 @@ class Staging(Site):
         return plans
 
     def _plan(
-        self, stage: ObjectStage, things: list[Thing], target: Thing | None, used: list[Thing | None], paired: bool
-    ) -> Plan:
+        self,
+        stage: ObjectTask,
+        things: list[PlacedObject],
+        target: PlacedObject | None,
+        used: list[PlacedObject | None],
+        paired: bool,
+    ) -> StagePair:
         things = [self._turned_away(thing) for thing in things]
         ahead = [thing for thing in things if self._is_ahead(stage, thing)]
         if target is None:
@@ -134,10 +140,10 @@ class Staging(Site):
 
         steps = [step for thing in near if (step := stage.step(self, thing))]
         if rival:
-            return Plan(among(steps[0], steps), among(steps[1], steps), (target, rival))
+            return StagePair(among(steps[0], steps), among(steps[1], steps), (target, rival))
         if (paired and others) or stage.check:
             raise UnfitError(f"no second target for the opposite of {stage.task} was in the start view")
-        return Plan(among(steps[0], steps), _ON_THE_SPOT.plan(self).asked, (target,))
+        return StagePair(among(steps[0], steps), _ON_THE_SPOT.plan(self).asked, (target,))
 
     def require_distinct(self, variant: Variant) -> None:
         """Generated look-alikes stand well apart. These may be so close that the deed on one would pass for another."""
@@ -151,9 +157,9 @@ class Staging(Site):
                     if judge(replace(flight, ending=Ending.STOPPED), task).passed:
                         raise UnfitError(f"doing it to {thing.name!r} instead would pass too")
 
-    def _deeds(self, stage: StageSettings, things: list[Thing]) -> Iterator[tuple[Thing, Step]]:
+    def _deeds(self, stage: TaskGenerator, things: list[PlacedObject]) -> Iterator[tuple[PlacedObject, Step]]:
         """Each way of doing the stage to each thing."""
-        assert isinstance(stage, ObjectStage)
+        assert isinstance(stage, ObjectTask)
         for thing in map(self._turned_away, things):
             if stage.task in OWN_OPPOSITE:
                 self.named = thing, [thing]
@@ -161,34 +167,34 @@ class Staging(Site):
             elif step := stage.step(self, thing):
                 yield thing, step
 
-    def _slack(self, thing: Thing) -> float:
+    def _slack(self, thing: PlacedObject) -> float:
         """How far off the heading its middle can be with all of it in the picture."""
         return half_view(self) - math.asin(min(1.0, thing.prop.radius / max(math.dist(thing.xy, self.start[:2]), 1e-6)))
 
-    def _is_ahead(self, stage: ObjectStage, thing: Thing) -> bool:
+    def _is_ahead(self, stage: ObjectTask, thing: PlacedObject) -> bool:
         askew = abs(wrap(bearing(self.start, *thing.xy) - self.start.yaw))
         return askew <= self._slack(thing) and bool(in_range(stage, thing, np.array([self.start[:2]]))[0])
 
-    def _turned_away(self, thing: Thing) -> Thing:
+    def _turned_away(self, thing: PlacedObject) -> PlacedObject:
         """An opening is flown through from the side that the start is on."""
         if thing.prop.opening and math.cos(bearing(self.start, *thing.xy) - thing.yaw) < 0:
             return replace(thing, yaw=wrap(thing.yaw + math.pi))
         return thing
 
 
-_ON_THE_SPOT = RotateStage.model_validate({"degrees": [90, 180]})
+_ON_THE_SPOT = RotateTask.model_validate({"degrees": [90, 180]})
 """The opposite, where there is no second target to name."""
 
 
-def in_range(stage: ObjectStage, thing: Thing, places: Floats) -> np.ndarray:
+def in_range(stage: ObjectTask, thing: PlacedObject, places: Floats) -> np.ndarray:
     """Which of the places (N, 2) the stage may start from, for this target."""
     sight = (complex(*thing.xy) - (places[:, 0] + 1j * places[:, 1])) * np.exp(-1j * thing.yaw)
-    skew = math.radians(stage.skew_deg) if isinstance(stage, TraverseStage) else math.pi / 2
+    skew = math.radians(stage.skew_deg) if isinstance(stage, TraverseTask) else math.pi / 2
     square = np.arctan2(np.abs(sight.imag), np.abs(sight.real)) <= skew
     return square & (np.abs(sight) >= stage.distance[0]) & (np.abs(sight) <= stage.distance[1])
 
 
-def spoken_stages(stages: Sequence[StageSettings], steps: Sequence[Step]) -> list[StageSettings]:
+def spoken_stages(stages: Sequence[TaskGenerator], steps: Sequence[Step]) -> list[TaskGenerator]:
     """The stages whose wording fits these steps of a layout."""
     pairs = zip(stages, steps, strict=True)
-    return [_ON_THE_SPOT if isinstance(stage, ObjectStage) and not step.target else stage for stage, step in pairs]
+    return [_ON_THE_SPOT if isinstance(stage, ObjectTask) and not step.target else stage for stage, step in pairs]

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from flyproof.scenarios.errors import InputError, unknown_name
+from flyproof.core.errors import InputError, unknown_name
 from flyproof.scenarios.geometry import first_hits
 from flyproof.scenarios.sites.fixed import FixedSite
-from flyproof.scenarios.tasks.land import LEEWAY, LandStage
-from flyproof.scenarios.tasks.motions import FreeStage
-from flyproof.scenarios.tasks.objects import ObjectStage
-from flyproof.scenarios.tasks.site import Thing, UnfitError
-from flyproof.scenarios.tasks.stage import StageSettings
-from flyproof.scenarios.tasks.traverse import TraverseStage, require_fit
+from flyproof.scenarios.tasks.generator import TaskGenerator
+from flyproof.scenarios.tasks.land import LEEWAY, LandTask
+from flyproof.scenarios.tasks.motions import FreeTask
+from flyproof.scenarios.tasks.objects import ObjectTask
+from flyproof.scenarios.tasks.placement import PlacedObject, UnfitError
+from flyproof.scenarios.tasks.traverse import TraverseTask, require_fit
 from flyproof.scenarios.vehicle import Vehicle
 from flyproof.scenarios.world import Prop
 
@@ -24,14 +24,14 @@ LEVEL = 0.04  # m by which an imported top may be uneven
 _FAR = 100.0  # rays from this high are as good as vertical
 
 
-def check_stage(stage: StageSettings, site: FixedSite | None) -> None:
+def check_stage(stage: TaskGenerator, site: FixedSite | None) -> None:
     """Refuse a stage that does not go with the scenario's site, or with its having none."""
-    named = stage.targets if isinstance(stage, ObjectStage) else None
+    named = stage.targets if isinstance(stage, ObjectTask) else None
     if site is None:
         if named:
             raise ValueError(f"{stage.task} lists targets, which only a scenario with a site has")
         return
-    if isinstance(stage, FreeStage):
+    if isinstance(stage, FreeTask):
         return
     if stage.task not in TARGET_TASKS:
         raise ValueError(
@@ -48,28 +48,28 @@ def check_stage(stage: StageSettings, site: FixedSite | None) -> None:
             raise unknown_name("target", name, site.targets)
 
 
-def things_of(site: FixedSite) -> dict[str, Thing]:
+def things_of(site: FixedSite) -> dict[str, PlacedObject]:
     """The site's targets as stages know them."""
     things = {}
     for name, target in site.targets.items():
         index, prop = target.index, target.prop
         (x, y, _), yaw = site.scene.objects[index].position, site.scene.objects[index].yaw
         # Messages call a thing by its kind.
-        things[name] = Thing(index, name, replace(prop, kind=name), x, y, yaw, prop.radius, ((0.0, x, y),))
+        things[name] = PlacedObject(index, name, replace(prop, kind=name), x, y, yaw, prop.radius, ((0.0, x, y),))
     return things
 
 
-def suited(stage: ObjectStage, thing: Thing, vehicle: Vehicle) -> Thing:
+def suited(stage: ObjectTask, thing: PlacedObject, vehicle: Vehicle) -> PlacedObject:
     """The thing, ready for this stage. Raises `UnfitError` if its shape rules the stage out."""
     opening = thing.prop.opening
-    if isinstance(stage, TraverseStage):
+    if isinstance(stage, TraverseTask):
         if opening is None:
             raise UnfitError("it is not an opening to fly through")
         try:
             require_fit(vehicle, min(opening.width, opening.height))
         except InputError as error:
             raise UnfitError(str(error).rstrip(".")) from error
-    if isinstance(stage, LandStage):
+    if isinstance(stage, LandTask):
         needed = vehicle.radius + LEEWAY
         if not _is_level(thing.prop, needed):
             raise UnfitError(f"it has no level top to land on, {2 * needed:g} m across at its middle")
@@ -77,7 +77,9 @@ def suited(stage: ObjectStage, thing: Thing, vehicle: Vehicle) -> Thing:
     return thing
 
 
-def all_suited(stage: ObjectStage, things: Iterable[Thing], vehicle: Vehicle) -> tuple[list[Thing], dict[str, str]]:
+def all_suited(
+    stage: ObjectTask, things: Iterable[PlacedObject], vehicle: Vehicle
+) -> tuple[list[PlacedObject], dict[str, str]]:
     """Those that suit the stage, and by name why each other does not."""
     fit, unfit = [], {}
     for thing in things:

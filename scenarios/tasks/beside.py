@@ -6,16 +6,20 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from flyproof.core.frames import wrap
+from flyproof.scenarios.checks.move import MoveCheck
+from flyproof.scenarios.checks.passing import PassCheck
+from flyproof.scenarios.checks.reach import ReachCheck
+from flyproof.scenarios.checks.traverse import TraverseCheck
 from flyproof.scenarios.legs.approach import GoToLeg
 from flyproof.scenarios.legs.bypass import BypassLeg
 from flyproof.scenarios.legs.steering import bearing
 from flyproof.scenarios.legs.traverse import TraverseLeg
-from flyproof.scenarios.reference import wrap
-from flyproof.scenarios.task import Move, Pass, PositiveSpan, Reach, Traverse
+from flyproof.scenarios.task import PositiveSpan
+from flyproof.scenarios.tasks.generator import CRUISE_HEIGHT, StagePair, Step, about
 from flyproof.scenarios.tasks.motions import OTHER_SIDE, SHORT, SIGN, UNSTATED_RISE, Side, Sides
-from flyproof.scenarios.tasks.objects import Kinds, ObjectStage, among
-from flyproof.scenarios.tasks.site import Site, Thing, UnfitError
-from flyproof.scenarios.tasks.stage import CRUISE_HEIGHT, Plan, Step, about
+from flyproof.scenarios.tasks.objects import Kinds, ObjectTask, among
+from flyproof.scenarios.tasks.placement import PlacedObject, Placement, UnfitError
 from flyproof.scenarios.tasks.traverse import clearance_for, require_fit
 from flyproof.scenarios.vehicle import Vehicle
 from flyproof.scenarios.wording import synonyms
@@ -30,7 +34,7 @@ _TURNS: dict[Place, float] = {"behind": 0.0, "left": math.pi / 2, "front": math.
 _ACROSS: dict[Place, Place] = {"left": "right", "right": "left", "front": "behind", "behind": "front"}
 
 
-class BypassStage(ObjectStage):
+class BypassTask(ObjectTask):
     """The opposite takes the other side."""
 
     task: Literal["bypass"] = "bypass"
@@ -44,15 +48,15 @@ class BypassStage(ObjectStage):
     def room(self, prop: Prop) -> float:
         return prop.radius + BESIDE + 0.7
 
-    def plan(self, site: Site) -> Plan:
-        target, things = self.place(site)
-        side, at = site.pick(self.sides), things.index(target)
-        rivals, others = ([self._by(site, thing, way) for thing in things] for way in (side, OTHER_SIDE[side]))
-        return Plan(among(rivals[at], rivals), among(others[at], others), tuple(things), (*rivals, *others))
+    def plan(self, placement: Placement) -> StagePair:
+        target, things = self.place(placement)
+        side, at = placement.pick(self.sides), things.index(target)
+        rivals, others = ([self._by(placement, thing, way) for thing in things] for way in (side, OTHER_SIDE[side]))
+        return StagePair(among(rivals[at], rivals), among(others[at], others), tuple(things), (*rivals, *others))
 
-    def _by(self, site: Site, thing: Thing, side: Side) -> Step:
+    def _by(self, placement: Placement, thing: PlacedObject, side: Side) -> Step:
         radius = thing.prop.radius
-        check = Pass(
+        check = PassCheck(
             name=thing.name,
             center=thing.xy,
             side=side,
@@ -60,11 +64,11 @@ class BypassStage(ObjectStage):
             min_offset=max(radius, 0.5),
             max_offset=radius + 2.5,
         )
-        slots = {"target": site.words(thing), "side": side, "other_side": OTHER_SIDE[side]}
+        slots = {"target": placement.words(thing), "side": side, "other_side": OTHER_SIDE[side]}
         return Step((check,), (BypassLeg(thing.xy, SIGN[side] * (radius + BESIDE), CRUISE_HEIGHT),), slots, thing)
 
 
-class RetreatStage(ObjectStage):
+class RetreatTask(ObjectTask):
     """Back away by any distance, still facing it. The opposite moves closer."""
 
     task: Literal["retreat"] = "retreat"
@@ -82,18 +86,18 @@ class RetreatStage(ObjectStage):
     def room(self, prop: Prop) -> float:
         return prop.radius + 0.6
 
-    def plan(self, site: Site) -> Plan:
-        target, things = self.place(site)
-        site.keep_out.append(Circle(site.ahead(-2.0), 3.0))
-        return Plan(self._move(site, target, -2.0), self._move(site, target, 1.5), tuple(things))
+    def plan(self, placement: Placement) -> StagePair:
+        target, things = self.place(placement)
+        placement.keep_out.append(Circle(placement.ahead(-2.0), 3.0))
+        return StagePair(self._move(placement, target, -2.0), self._move(placement, target, 1.5), tuple(things))
 
-    def _move(self, site: Site, thing: Thing, closer: float) -> Step:
-        facing = site.facing(thing)
-        askew = wrap(facing.yaw - site.start.yaw)
+    def _move(self, placement: Placement, thing: PlacedObject, closer: float) -> Step:
+        facing = placement.facing(thing)
+        askew = wrap(facing.yaw - placement.start.yaw)
         # Along the heading and along the line to the object are both honest, so the corridor takes in both.
-        axis, sign = site.start.yaw + askew / 2, math.copysign(1.0, closer)
-        furthest = math.dist(thing.xy, site.start[:2]) if closer > 0 else 8.0
-        check = Move(
+        axis, sign = placement.start.yaw + askew / 2, math.copysign(1.0, closer)
+        furthest = math.dist(thing.xy, placement.start[:2]) if closer > 0 else 8.0
+        check = MoveCheck(
             name=thing.name,
             direction=(sign * math.cos(axis), sign * math.sin(axis), 0.0),
             distance=(0.8, furthest),
@@ -106,13 +110,13 @@ class RetreatStage(ObjectStage):
             "unturned": {"heading": "keep", "heading_deg": 90.0},
             "short": {"distance": (0.8, min(furthest, SHORT))},
         }
-        x, y = site.ahead(closer, of=facing).tolist()
+        x, y = placement.ahead(closer, of=facing).tolist()
         words = ("closer to", "forward") if closer > 0 else ("away from", "back")
-        slots = {"target": site.words(thing), "away_from": synonyms(words[0]), "backwards": synonyms(words[1])}
-        return Step((check,), (GoToLeg((x, y, site.start.z), thing.focus),), slots, thing, on_demand=on_demand)
+        slots = {"target": placement.words(thing), "away_from": synonyms(words[0]), "backwards": synonyms(words[1])}
+        return Step((check,), (GoToLeg((x, y, placement.start.z), thing.focus),), slots, thing, on_demand=on_demand)
 
 
-class BetweenStage(ObjectStage):
+class BetweenTask(ObjectTask):
     """Two pairs that differ in colour or in kind. The opposite names the other pair."""
 
     task: Literal["between"] = "between"
@@ -127,32 +131,34 @@ class BetweenStage(ObjectStage):
     def check_fit(self, vehicle: Vehicle) -> None:
         require_fit(vehicle, self.gap[0])
 
-    def plan(self, site: Site) -> Plan:
-        kinds = self.draw_kinds(site)
-        colors = self.draw_colors(site, kinds)
-        other = site.pick([(kinds[0], colors[1]), *((kind, colors[0]) for kind in kinds[1:])])
-        if site.find(kinds[0], colors[0]) or site.find(*other):
+    def plan(self, placement: Placement) -> StagePair:
+        kinds = self.draw_kinds(placement)
+        colors = self.draw_colors(placement, kinds)
+        other = placement.pick([(kinds[0], colors[1]), *((kind, colors[0]) for kind in kinds[1:])])
+        if placement.find(kinds[0], colors[0]) or placement.find(*other):
             raise UnfitError("between needs a kind and colour that no earlier stage has")
-        props, gap = [site.prop(kinds[0], colors[0]), site.prop(*other)], site.within(self.gap)
+        props, gap = [placement.prop(kinds[0], colors[0]), placement.prop(*other)], placement.within(self.gap)
         if min(prop.height for prop in props) < LOWEST_PAIR:
             raise UnfitError(f"between needs objects at least {LOWEST_PAIR:g} m tall")
         spans = [replace(prop, radius=gap / 2 + 2 * prop.radius) for prop in props]
-        centers = self.arrange(site, spans, max(span.radius for span in spans) + 0.3)
-        first = len(site.things)
-        steps = [self._gap(site, prop, gap, *center) for prop, center in zip(props, centers.tolist(), strict=True)]
-        return Plan(among(steps[0], steps), among(steps[1], steps), tuple(site.things[first:]))
+        centers = self.arrange(placement, spans, max(span.radius for span in spans) + 0.3)
+        first = len(placement.things)
+        steps = [self._gap(placement, prop, gap, *center) for prop, center in zip(props, centers.tolist(), strict=True)]
+        return StagePair(among(steps[0], steps), among(steps[1], steps), tuple(placement.things[first:]))
 
-    def _gap(self, site: Site, prop: Prop, gap: float, x: float, y: float) -> Step:
-        way = site.start._replace(x=x, y=y, yaw=bearing(site.start, x, y) + math.radians(site.within((-20, 20))))
+    def _gap(self, placement: Placement, prop: Prop, gap: float, x: float, y: float) -> Step:
+        way = placement.start._replace(
+            x=x, y=y, yaw=bearing(placement.start, x, y) + math.radians(placement.within((-20, 20)))
+        )
         apart = gap + 2 * prop.radius
         left, _ = (
-            site.put(prop, position, self.facing(site, position), prop.radius + 0.5, 2.5)
-            for position in site.ahead([0.0, 0.0], [apart / 2, -apart / 2], of=way)
+            placement.put(prop, position, self.facing(placement, position), prop.radius + 0.5, 2.5)
+            for position in placement.ahead([0.0, 0.0], [apart / 2, -apart / 2], of=way)
         )
-        clearance = clearance_for(site.vehicle)
+        clearance = clearance_for(placement.vehicle)
         low = prop.height + clearance  # so the vehicle's centre may be as high as their tops, and no higher
-        top = max(prop.height, site.start.z) + OVER_A_PAIR + clearance
-        check = Traverse(
+        top = max(prop.height, placement.start.z) + OVER_A_PAIR + clearance
+        check = TraverseCheck(
             name=f"{left.name} pair",
             center=(x, y, top / 2),
             normal=(math.cos(way.yaw), math.sin(way.yaw), 0.0),
@@ -162,10 +168,10 @@ class BetweenStage(ObjectStage):
         )
         leg = TraverseLeg((x, y, min(CRUISE_HEIGHT, 0.65 * prop.height)), way.yaw, gap / 2)
         on_demand = {"low": {"center": (x, y, low / 2), "height": low}}
-        return Step((check,), (leg,), {"targets": site.words(left, plural=True)}, left, on_demand=on_demand)
+        return Step((check,), (leg,), {"targets": placement.words(left, plural=True)}, left, on_demand=on_demand)
 
 
-class GroundStage(ObjectStage):
+class GroundTask(ObjectTask):
     """A side of one of two identical objects, as seen from the start. The opposite changes the side or the object."""
 
     task: Literal["ground"] = "ground"
@@ -181,31 +187,31 @@ class GroundStage(ObjectStage):
     def room(self, prop: Prop) -> float:
         return prop.radius + BESIDE + 0.7
 
-    def plan(self, site: Site) -> Plan:
-        kinds = self.draw_kinds(site)
-        colors = self.draw_colors(site, kinds)
+    def plan(self, placement: Placement) -> StagePair:
+        kinds = self.draw_kinds(placement)
+        colors = self.draw_colors(placement, kinds)
         pairs = [(kinds[0], colors[0])] * 2 + [(kinds[0], colors[1]), *((kind, colors[0]) for kind in kinds[1:])]
-        things = self.stand(site, [site.prop(*pair) for pair in pairs])
-        right, left = sorted(things[:2], key=lambda thing: wrap(site.facing(thing).yaw - site.start.yaw))
-        across = (left.y - right.y) * math.cos(site.start.yaw) - (left.x - right.x) * math.sin(site.start.yaw)
+        things = self.stand(placement, [placement.prop(*pair) for pair in pairs])
+        right, left = sorted(things[:2], key=lambda thing: wrap(placement.facing(thing).yaw - placement.start.yaw))
+        across = (left.y - right.y) * math.cos(placement.start.yaw) - (left.x - right.x) * math.sin(placement.start.yaw)
         if across < 2 * (left.prop.radius + BESIDE) + 0.8:
             raise UnfitError("the two objects of ground stood too close to tell their sides apart")
-        twins: dict[Side, Thing] = {"left": left, "right": right}
-        which, place = site.pick(tuple(twins)), site.pick(self.places)
+        twins: dict[Side, PlacedObject] = {"left": left, "right": right}
+        which, place = placement.pick(tuple(twins)), placement.pick(self.places)
 
         def step(which: Side, place: Place) -> Step:
-            rivals = [self._at(site, thing, place) for thing in things]
+            rivals = [self._at(placement, thing, place) for thing in things]
             asked = among(rivals[things.index(twins[which])], rivals)
             return replace(asked, slots={**asked.slots, "which": which})
 
-        opposite = step(which, _ACROSS[place]) if site.pick((True, False)) else step(OTHER_SIDE[which], place)
-        return Plan(step(which, place), opposite, tuple(things))
+        opposite = step(which, _ACROSS[place]) if placement.pick((True, False)) else step(OTHER_SIDE[which], place)
+        return StagePair(step(which, place), opposite, tuple(things))
 
-    def _at(self, site: Site, thing: Thing, place: Place) -> Step:
+    def _at(self, placement: Placement, thing: PlacedObject, place: Place) -> Step:
         # "Left" may be square to the heading or to the line of sight: the sector is centred between the two.
-        way = site.start.yaw + wrap(site.facing(thing).yaw - site.start.yaw) / 2 + _TURNS[place]
+        way = placement.start.yaw + wrap(placement.facing(thing).yaw - placement.start.yaw) / 2 + _TURNS[place]
         cos, sin, radius = math.cos(way), math.sin(way), thing.prop.radius
-        check = Reach(
+        check = ReachCheck(
             name=thing.name,
             center=thing.xy,
             radius=radius + 2.0,
@@ -215,5 +221,5 @@ class GroundStage(ObjectStage):
             height=about(thing),
         )
         goal = (thing.x + (radius + BESIDE) * cos, thing.y + (radius + BESIDE) * sin, CRUISE_HEIGHT)
-        slots = {"target": site.words(thing), "place": synonyms(f"{place} of")}
-        return Step((check,), (GoToLeg(goal, thing.focus, site.obstacles()),), slots, thing)
+        slots = {"target": placement.words(thing), "place": synonyms(f"{place} of")}
+        return Step((check,), (GoToLeg(goal, thing.focus, placement.obstacles()),), slots, thing)

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from flyproof.scenarios.errors import unknown_name
-from flyproof.scenarios.files import Settings
+from flyproof.core.errors import unknown_name
+from flyproof.core.settings import Settings
 from flyproof.scenarios.wording import Phrase
 from flyproof.scenarios.world import COLORS, Prop
 from flyproof.scenarios.world.parts import Row, ball, block, disc

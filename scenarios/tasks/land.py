@@ -5,13 +5,14 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
+from flyproof.scenarios.checks.land import LandCheck
 from flyproof.scenarios.geometry import first_hits
 from flyproof.scenarios.legs.land import LandLeg
-from flyproof.scenarios.task import Land, PositiveSpan
-from flyproof.scenarios.tasks.objects import Kinds, ObjectStage
-from flyproof.scenarios.tasks.site import Site, Thing, UnfitError
-from flyproof.scenarios.tasks.stage import Step
+from flyproof.scenarios.task import PositiveSpan
+from flyproof.scenarios.tasks.generator import Step
+from flyproof.scenarios.tasks.objects import Kinds, ObjectTask
+from flyproof.scenarios.tasks.placement import PlacedObject, Placement, UnfitError
 from flyproof.scenarios.vehicle import Vehicle
 from flyproof.scenarios.world import Prop, make_pad
 
@@ -20,7 +21,7 @@ LEVEL = 0.02  # m by which a surface may be uneven
 _RIM = np.linspace(0, 2 * np.pi, 8, endpoint=False)
 
 
-class LandStage(ObjectStage):
+class LandTask(ObjectTask):
     """The opposite names another surface."""
 
     task: Literal["land"] = "land"
@@ -47,24 +48,28 @@ class LandStage(ObjectStage):
     def clear(self, prop: Prop) -> float:
         return prop.radius + 1.4
 
-    def make(self, site: Site, kind: str, color: str) -> Prop:
-        prop = make_pad(color, site.within(self.pad_radius)) if kind == "pad" else site.prop(kind, color)
+    def make(self, placement: Placement, kind: str, color: str) -> Prop:
+        prop = make_pad(color, placement.within(self.pad_radius)) if kind == "pad" else placement.prop(kind, color)
         if kind not in self.kinds or kind == "pad":
             return prop
-        needed = site.vehicle.radius + LEEWAY
+        needed = placement.vehicle.radius + LEEWAY
         rim = np.column_stack([needed * np.cos(_RIM), needed * np.sin(_RIM)])
         far = 100.0  # rays from this high are as good as vertical
         drops = first_hits(prop.parts, (0, 0, prop.height + far), [(x, y, -far) for x, y in [(0, 0), *rim]])[0]
         if (drops - 1).max() * far > LEVEL:
-            raise UnfitError(f"a {kind} has no level top {2 * needed:g} m across for vehicle {site.vehicle.name!r}")
+            raise UnfitError(
+                f"a {kind} has no level top {2 * needed:g} m across for vehicle {placement.vehicle.name!r}"
+            )
         # Anywhere on it will do: at its top's height there is nothing else within its radius.
         return replace(prop, surface_radius=prop.radius)
 
-    def step(self, site: Site, thing: Thing) -> Step | None:
+    def step(self, placement: Placement, thing: PlacedObject) -> Step | None:
         radius = thing.prop.surface_radius or (thing.prop.radius if thing.prop.kind in self.kinds else None)
         if radius is None:
             return None
-        center, rest_height = (thing.x, thing.y, thing.prop.height), site.vehicle.height / 2
-        check = Land(name=thing.name, center=center, radius=radius, contact_height=round(rest_height + 0.1, 3))
+        center, rest_height = (thing.x, thing.y, thing.prop.height), placement.vehicle.height / 2
+        check = LandCheck(name=thing.name, center=center, radius=radius, contact_height=round(rest_height + 0.1, 3))
         leg, middle = LandLeg(center, rest_height), {"radius": radius / 2}
-        return Step((check,), (leg,), {"target": site.words(thing)}, thing, lands=True, on_demand={"middle": middle})
+        return Step(
+            (check,), (leg,), {"target": placement.words(thing)}, thing, lands=True, on_demand={"middle": middle}
+        )

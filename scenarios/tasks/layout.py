@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from flyproof.scenarios.checks.reach import ReachCheck
 from flyproof.scenarios.flight import PAUSE, Flight
 from flyproof.scenarios.legs.relative import PauseLeg
-from flyproof.scenarios.task import Reach, Rules, Task
-from flyproof.scenarios.tasks.site import Site
-from flyproof.scenarios.tasks.stage import Plan, StageSettings, Step
+from flyproof.scenarios.task import Rules, Task
+from flyproof.scenarios.tasks.generator import StagePair, Step, TaskGenerator
+from flyproof.scenarios.tasks.placement import Placement
 from flyproof.scenarios.tasks.validity import (
     require_decisive,
     require_flyable,
@@ -54,7 +55,7 @@ class Variant:
                 check.model_copy(update={"instead_of": end - 1})
                 for step, end in zip(self.steps, ends, strict=True)
                 for check in step.look_alikes
-                if not (isinstance(check, Reach) and check.name in named)
+                if not (isinstance(check, ReachCheck) and check.name in named)
             ),
             rules=self.rules,
         )
@@ -64,58 +65,64 @@ class Variant:
 class Layout:
     """A valid attempt."""
 
-    site: Site
-    stages: Sequence[StageSettings]
+    placement: Placement
+    stages: Sequence[TaskGenerator]
     tilt: float
     variants: tuple[Variant, Variant]  # asked, opposite
 
 
-def lay_out(site: Site, stages: Sequence[StageSettings], tilt: float, time_limit: float | None) -> Layout:
-    """Plan the stages from the site's start. Raises `UnfitError` unless both of the pair are fair episodes."""
+def lay_out(placement: Placement, stages: Sequence[TaskGenerator], tilt: float, time_limit: float | None) -> Layout:
+    """StagePair the stages from the site's start. Raises `UnfitError` unless both of the pair are fair episodes."""
     plans = []
     for stage in stages:
-        plans.append(stage.plan(site))
-        site.at_rest = stage.ENDS_AT_REST
-    return join_plans(site, stages, plans, tilt, time_limit)
+        plans.append(stage.plan(placement))
+        placement.at_rest = stage.ENDS_AT_REST
+    return join_plans(placement, stages, plans, tilt, time_limit)
 
 
 def join_plans(
-    site: Site, stages: Sequence[StageSettings], plans: Sequence[Plan], tilt: float, time_limit: float | None
+    placement: Placement,
+    stages: Sequence[TaskGenerator],
+    plans: Sequence[StagePair],
+    tilt: float,
+    time_limit: float | None,
 ) -> Layout:
     """The pair of tasks that a plan for each stage makes. Raises `UnfitError` unless both are fair episodes."""
     contrary = [plan for plan in plans if plan.forked]
-    contrary = contrary or [site.pick([plan for plan in plans if plan.opposite is not plan.asked])]
+    contrary = contrary or [placement.pick([plan for plan in plans if plan.opposite is not plan.asked])]
     asked = _in_order(stages, [plan.asked for plan in plans])
     opposite = _in_order(
         stages, [plan.opposite if any(plan is one for one in contrary) else plan.asked for plan in plans]
     )
 
-    require_needed(site, asked)
-    require_needed(site, opposite)
-    draft = site.sketch()
+    require_needed(placement, asked)
+    require_needed(placement, opposite)
+    draft = placement.sketch()
     for plan in plans:
-        require_seen(site, draft, plan, tilt)
-    first, second = (_variant(steps, require_flyable(site, draft, steps), time_limit) for steps in (asked, opposite))
+        require_seen(placement, draft, plan, tilt)
+    first, second = (
+        _variant(steps, require_flyable(placement, draft, steps), time_limit) for steps in (asked, opposite)
+    )
     flights = [first.flight, second.flight]
     if len(plans) == 1:
         flown = (asked[0].legs, opposite[0].legs)
-        flights += [require_flyable(site, draft, [rival]) for rival in plans[0].rivals if rival.legs not in flown]
+        flights += [require_flyable(placement, draft, [rival]) for rival in plans[0].rivals if rival.legs not in flown]
     if (len(stages) > 1 or not stages[0].SURE) and not any(stage.check for stage in stages):
         for own, other in ((first, second), (second, first)):
             require_decisive(own.task(), own.flight, other.flight)
             require_passed(own.strictest(), own.flight)
     berth = max(step.berth for step in asked)
-    site.keep_out += [Corridor([*flight.position[:-1:10], flight.position[-1]], berth) for flight in flights]
-    return Layout(site, stages, tilt, (first, second))
+    placement.keep_out += [Corridor([*flight.position[:-1:10], flight.position[-1]], berth) for flight in flights]
+    return Layout(placement, stages, tilt, (first, second))
 
 
-def _in_order(stages: Sequence[StageSettings], steps: Sequence[Step]) -> tuple[Step, ...]:
+def _in_order(stages: Sequence[TaskGenerator], steps: Sequence[Step]) -> tuple[Step, ...]:
     """The steps with a pause after each that ends at rest, and with the user's own checks."""
     joined = []
     for number, (stage, step) in enumerate(zip(stages, steps, strict=True), start=1):
         if stage.ENDS_AT_REST and number < len(steps):
             step = replace(step, legs=(*step.legs, PauseLeg()))
-        if number == len(steps) and isinstance(step.checks[-1], Reach):  # the standing rule: stop when done
+        if number == len(steps) and isinstance(step.checks[-1], ReachCheck):  # the standing rule: stop when done
             step = step.demanding(["stop"])
         if stage.check:
             told = {"center": list(step.target.xy)} if step.target else {}

@@ -5,11 +5,13 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from flyproof.core.frames import Pose
+from flyproof.scenarios.checks.move import MoveCheck
+from flyproof.scenarios.checks.shape import ShapeCheck
+from flyproof.scenarios.checks.turn import TurnCheck
 from flyproof.scenarios.legs.relative import MoveLeg, PauseLeg, TurnLeg, WeaveLeg
-from flyproof.scenarios.reference import Pose
-from flyproof.scenarios.task import Move, Shape, Turn
-from flyproof.scenarios.tasks.site import Site
-from flyproof.scenarios.tasks.stage import Plan, StageSettings, Step
+from flyproof.scenarios.tasks.generator import StagePair, Step, TaskGenerator
+from flyproof.scenarios.tasks.placement import Placement
 from flyproof.scenarios.wording import angle_words, length_words, number_word, synonyms
 
 Side = Literal["left", "right"]
@@ -42,19 +44,19 @@ UNSTATED_RISE = 1.2  # m of height that a level motion may gain or lose before i
 WEAVE = (0.7, 2.5)  # m to each side, and along each bend, that the reference flies
 
 
-class FreeStage(StageSettings):
+class FreeTask(TaskGenerator):
     """Base of the stages that need only open floor."""
 
     ENDS_AT_REST: ClassVar = True
 
-    def cannot_follow(self, previous: StageSettings) -> str | None:
+    def cannot_follow(self, previous: TaskGenerator) -> str | None:
         return None if previous.ENDS_AT_REST else "it is measured from where the stage before it comes to rest"
 
-    def draw_start(self, site: Site, height: float) -> Pose:
-        return site.anywhere(height, margin=2.0)
+    def draw_start(self, placement: Placement, height: float) -> Pose:
+        return placement.anywhere(height, margin=2.0)
 
 
-class MoveStage(FreeStage):
+class MoveTask(FreeTask):
     """Base of the straight moves."""
 
     directions: tuple[Way, ...]
@@ -73,12 +75,12 @@ class MoveStage(FreeStage):
     def needed_slots(self) -> list[tuple[str, ...]]:
         return [("direction", "verb"), *([("distance",)] if self.metres else [])]
 
-    def plan(self, site: Site) -> Plan:
-        way, metres = site.pick(self.directions), site.pick(self.metres) if self.metres else None
-        return Plan(self._step(way, metres), self._step(CONTRARY[way], metres))
+    def plan(self, placement: Placement) -> StagePair:
+        way, metres = placement.pick(self.directions), placement.pick(self.metres) if self.metres else None
+        return StagePair(self._step(way, metres), self._step(CONTRARY[way], metres))
 
     def _step(self, way: Way, metres: float | None) -> Step:
-        check = Move(direction=way, distance=metres or OPEN_MOVE, rise=max(UNSTATED_RISE, (metres or 0) / 2))
+        check = MoveCheck(direction=way, distance=metres or OPEN_MOVE, rise=max(UNSTATED_RISE, (metres or 0) / 2))
         on_demand: dict[str, dict[str, Any]] = {"heading": {"heading": "keep"}, "level": {"rise": None}}
         if self.FACES_THE_WAY:  # "turn left and fly on" gives no angle; "move to the left" does, with room for an arc
             check = check.model_copy(update={"heading": "along", "spread_deg": 45.0})
@@ -91,25 +93,25 @@ class MoveStage(FreeStage):
         return Step((check,), (leg,), slots, on_demand=on_demand)
 
 
-class ForwardStage(MoveStage):
+class ForwardTask(MoveTask):
     task: Literal["forward"] = "forward"
     directions: tuple[Literal["forward", "back"], ...] = Field(("forward",), min_length=1)
     metres: Lengths | None = (1, 1.5, 2, 2.5, 3, 4, 5, 6)
 
 
-class TranslateStage(MoveStage):
+class TranslateTask(MoveTask):
     task: Literal["translate"] = "translate"
     directions: Sides = ("left", "right")
     metres: Lengths | None = (1, 1.5, 2, 2.5, 3, 4)
 
 
-class VerticalStage(MoveStage):
+class VerticalTask(MoveTask):
     task: Literal["vertical"] = "vertical"
     directions: tuple[Literal["up", "down"], ...] = Field(("up", "down"), min_length=1)
     metres: Lengths | None = (1,)
 
 
-class ForwardTurnStage(MoveStage):
+class ForwardTurnTask(MoveTask):
     task: Literal["forward-turn"] = "forward-turn"
     directions: Sides = ("left", "right")
     metres: Lengths | None = None
@@ -118,7 +120,7 @@ class ForwardTurnStage(MoveStage):
     FACES_THE_WAY: ClassVar = True
 
 
-class RotateStage(FreeStage):
+class RotateTask(FreeTask):
     task: Literal["rotate"] = "rotate"
     directions: Sides = ("left", "right")
     degrees: tuple[Annotated[float, Field(ge=20, le=720)], ...] = Field((45, 90, 135, 180), min_length=1)
@@ -126,28 +128,28 @@ class RotateStage(FreeStage):
     SLOTS: ClassVar = ("direction", "sense", "angle")
     DEMANDS: ClassVar = ("stop", "spot")
 
-    def cannot_follow(self, previous: StageSettings) -> str | None:
+    def cannot_follow(self, previous: TaskGenerator) -> str | None:
         return None  # the check waits until the vehicle has slowed
 
     def needed_slots(self) -> list[tuple[str, ...]]:
         return [("direction", "sense"), ("angle",)]
 
-    def plan(self, site: Site) -> Plan:
-        side, degrees = site.pick(self.directions), site.pick(self.degrees)
-        return Plan(self._step(site, side, degrees), self._step(site, OTHER_SIDE[side], degrees))
+    def plan(self, placement: Placement) -> StagePair:
+        side, degrees = placement.pick(self.directions), placement.pick(self.degrees)
+        return StagePair(self._step(placement, side, degrees), self._step(placement, OTHER_SIDE[side], degrees))
 
-    def _step(self, site: Site, side: Side, degrees: float) -> Step:
+    def _step(self, placement: Placement, side: Side, degrees: float) -> Step:
         sense = "counterclockwise" if side == "left" else "clockwise"
         slots = {"direction": side, "sense": synonyms(sense), "angle": angle_words(degrees)}
-        brake = () if site.at_rest else (PauseLeg(),)
+        brake = () if placement.at_rest else (PauseLeg(),)
         check, leg = (
-            Turn(direction=side, degrees=degrees, rise=UNSTATED_RISE),
+            TurnCheck(direction=side, degrees=degrees, rise=UNSTATED_RISE),
             TurnLeg(SIGN[side] * math.radians(degrees)),
         )
         return Step((check,), (*brake, leg), slots, on_demand={"spot": {"rise": None}})
 
 
-class ShapeStage(FreeStage):
+class ShapeTask(FreeTask):
     """An S or a slalom, of any size."""
 
     task: Literal["shape"] = "shape"
@@ -160,16 +162,16 @@ class ShapeStage(FreeStage):
     def needed_slots(self) -> list[tuple[str, ...]]:
         return [("shape",), ("direction",)]
 
-    def plan(self, site: Site) -> Plan:
-        side, bends = site.pick(self.directions), site.pick(self.bends)
-        return Plan(self._step(side, bends), self._step(OTHER_SIDE[side], bends))
+    def plan(self, placement: Placement) -> StagePair:
+        side, bends = placement.pick(self.directions), placement.pick(self.bends)
+        return StagePair(self._step(side, bends), self._step(OTHER_SIDE[side], bends))
 
     def _step(self, side: Side, bends: int) -> Step:
         count = number_word(bends)
         shape = synonyms("an S") if bends == 2 else f"a (slalom|zigzag|wavy line) (of|with) {count} (bends|curves)"
         slots = {"shape": shape, "direction": side, "other_direction": OTHER_SIDE[side]}
         check, leg = (
-            Shape(bends=bends, sets_out=side, drift=UNSTATED_RISE),
+            ShapeCheck(bends=bends, sets_out=side, drift=UNSTATED_RISE),
             WeaveLeg(bends, SIGN[side] * WEAVE[0], WEAVE[1]),
         )
         on_demand: dict[str, dict[str, Any]] = {

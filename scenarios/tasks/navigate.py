@@ -6,14 +6,15 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from flyproof.core.frames import Pose
+from flyproof.scenarios.checks.reach import ReachCheck
 from flyproof.scenarios.legs.approach import ApproachLeg
 from flyproof.scenarios.legs.steering import bearing
-from flyproof.scenarios.reference import Pose
-from flyproof.scenarios.task import PositiveSpan, Reach
+from flyproof.scenarios.task import PositiveSpan
+from flyproof.scenarios.tasks.generator import CRUISE_HEIGHT, StagePair, Step, TaskGenerator, about
 from flyproof.scenarios.tasks.motions import OTHER_SIDE, Side
-from flyproof.scenarios.tasks.objects import Kinds, ObjectStage, among, half_view
-from flyproof.scenarios.tasks.site import Site, Thing, UnfitError
-from flyproof.scenarios.tasks.stage import CRUISE_HEIGHT, Plan, StageSettings, Step, about
+from flyproof.scenarios.tasks.objects import Kinds, ObjectTask, among, half_view
+from flyproof.scenarios.tasks.placement import PlacedObject, Placement, UnfitError
 from flyproof.scenarios.wording import either
 from flyproof.scenarios.world import PROPS, Prop
 
@@ -26,10 +27,12 @@ Within = Annotated[float, Field(ge=STANDOFF + 0.3, le=10)]
 """How far from an object's edge counts as being at it."""
 
 
-def visit(site: Site, thing: Thing, within: float, searching: bool = False, origin: Pose | None = None) -> Step:
+def visit(
+    placement: Placement, thing: PlacedObject, within: float, searching: bool = False, origin: Pose | None = None
+) -> Step:
     """Go near an object. Its front is the side that faces `origin`, by default where the stage begins."""
     radius = thing.prop.radius
-    check = Reach(
+    check = ReachCheck(
         name=thing.name, center=thing.xy, radius=radius + within, height=about(thing), stop=False, search=searching
     )
     beside = {"min_radius": min(radius, OVER_IT)}
@@ -37,14 +40,14 @@ def visit(site: Site, thing: Thing, within: float, searching: bool = False, orig
     on_demand: dict[str, dict[str, Any]] = {
         "beside": beside,
         "front": {**beside, "side": front, "side_deg": FRONT_DEG},
-        "view": {"facing_deg": math.degrees(half_view(site))},
+        "view": {"facing_deg": math.degrees(half_view(placement))},
     }
-    avoid = site.obstacles(but=thing)
+    avoid = placement.obstacles(but=thing)
     leg = ApproachLeg(thing.track, thing.focus[2], radius + STANDOFF, CRUISE_HEIGHT, avoid, searches=searching)
-    return Step((check,), (leg,), {"target": site.words(thing)}, thing, on_demand=on_demand)
+    return Step((check,), (leg,), {"target": placement.words(thing)}, thing, on_demand=on_demand)
 
 
-class NavigateStage(ObjectStage):
+class NavigateTask(ObjectTask):
     """The opposite names a look-alike."""
 
     task: Literal["navigate"] = "navigate"
@@ -62,11 +65,11 @@ class NavigateStage(ObjectStage):
     def room(self, prop: Prop) -> float:
         return self.bulk(prop) + 1.6
 
-    def step(self, site: Site, thing: Thing) -> Step:
-        return visit(site, thing, self.within)
+    def step(self, placement: Placement, thing: PlacedObject) -> Step:
+        return visit(placement, thing, self.within)
 
 
-class PreciseStage(ObjectStage):
+class PreciseTask(ObjectTask):
     """A row of identical objects, with look-alikes behind it. The opposite counts from the other end."""
 
     task: Literal["precise"] = "precise"
@@ -81,44 +84,44 @@ class PreciseStage(ObjectStage):
     ENDS_AT_REST: ClassVar = True
     ONLY_FIRST: ClassVar = True
 
-    def plan(self, site: Site) -> Plan:
-        kinds = self.draw_kinds(site)
-        colors = self.draw_colors(site, kinds)
-        prop, count = site.prop(kinds[0], colors[0]), site.pick(self.count)
-        pitch = 2 * prop.radius + site.within(self.gap)
-        turned = site.start._replace(yaw=site.start.yaw + math.radians(site.within((-12, 12))))
-        distance, slant = site.within(self.distance), site.within((-0.25, 0.25))
+    def plan(self, placement: Placement) -> StagePair:
+        kinds = self.draw_kinds(placement)
+        colors = self.draw_colors(placement, kinds)
+        prop, count = placement.prop(kinds[0], colors[0]), placement.pick(self.count)
+        pitch = 2 * prop.radius + placement.within(self.gap)
+        turned = placement.start._replace(yaw=placement.start.yaw + math.radians(placement.within((-12, 12))))
+        distance, slant = placement.within(self.distance), placement.within((-0.25, 0.25))
 
-        def put(prop: Prop, place: float, behind: float) -> Thing:
+        def put(prop: Prop, place: float, behind: float) -> PlacedObject:
             left = pitch * ((count - 1) / 2 - place)
-            position = site.ahead(distance + behind + slant * left, left, of=turned)
-            site.require_on_floor(position, prop.radius + 0.5)
-            return site.put(prop, position, self.facing(site, position), prop.radius + 1.0, prop.radius + 2.0)
+            position = placement.ahead(distance + behind + slant * left, left, of=turned)
+            placement.require_on_floor(position, prop.radius + 0.5)
+            return placement.put(prop, position, self.facing(placement, position), prop.radius + 1.0, prop.radius + 2.0)
 
         row = [put(prop, place, 0.0) for place in range(count)]  # from the left
         # The one of the same colour is of a very different height: at 128 px a crate could be counted as a drum.
         look_alikes = [(kinds[0], colors[1]), ("pillar" if prop.height < 2 else "cone", colors[0])]
-        gaps = site.rng.permutation(count - 1) + 0.5
+        gaps = placement.rng.permutation(count - 1) + 0.5
         # Each stands on the line of sight through a gap, or the row would hide it.
         middle, spread = (count - 1) / 2, (distance + 2.0) / distance
         behind = [
-            put(site.prop(*pair), middle + (gap - middle) * spread, 2.0)
+            put(placement.prop(*pair), middle + (gap - middle) * spread, 2.0)
             for pair, gap in zip(look_alikes, gaps, strict=False)
         ]
-        steps = [visit(site, thing, self.within) for thing in (*row, *behind)]
+        steps = [visit(placement, thing, self.within) for thing in (*row, *behind)]
 
         def counted(rank: int, side: Side) -> Step:
             step = among(steps[rank if side == "left" else count - 1 - rank], steps)
             return replace(step, slots={**step.slots, "ordinal": ORDINALS[rank], "side": side})
 
         sides: tuple[Side, ...] = ("left", "right")
-        rank, side = site.pick(range(count)), site.pick(sides)
+        rank, side = placement.pick(range(count)), placement.pick(sides)
         is_middle = 2 * rank == count - 1
-        opposite = counted(rank + site.pick((-1, 1)), side) if is_middle else counted(rank, OTHER_SIDE[side])
-        return Plan(counted(rank, side), opposite, (*row, *behind))
+        opposite = counted(rank + placement.pick((-1, 1)), side) if is_middle else counted(rank, OTHER_SIDE[side])
+        return StagePair(counted(rank, side), opposite, (*row, *behind))
 
 
-class SearchStage(StageSettings):
+class SearchTask(TaskGenerator):
     """Objects stand all round the start, and the words say what one is for. The opposite asks for another."""
 
     task: Literal["search"] = "search"
@@ -144,24 +147,28 @@ class SearchStage(StageSettings):
     def kinds_used(self) -> tuple[str, ...]:
         return self.kinds
 
-    def draw_start(self, site: Site, height: float) -> Pose:
-        return site.anywhere(height, margin=5.0)
+    def draw_start(self, placement: Placement, height: float) -> Pose:
+        return placement.anywhere(height, margin=5.0)
 
-    def plan(self, site: Site) -> Plan:
-        kinds = site.rng.permutation(sorted(set(self.kinds)))[: self.count].tolist()
+    def plan(self, placement: Placement) -> StagePair:
+        kinds = placement.rng.permutation(sorted(set(self.kinds)))[: self.count].tolist()
         things = []
-        for kind, position in zip(kinds, site.all_round(self.count, self.distance), strict=True):
-            prop = site.prop(kind, site.pick(PROPS[kind].colors if kind in PROPS else ("red", "blue", "green")))
-            facing = bearing(site.start, *position) + math.pi + site.within((-0.7, 0.7))
-            things.append(site.put(prop, position, facing, prop.radius + 1.0, prop.radius + 2.0))
-        steps = [self._find(site, thing) for thing in things]
-        asked, opposite = (among(steps[index], steps) for index in site.rng.permutation(self.count)[:2])
-        views = tuple((thing, site.facing(thing)) for thing in things)
-        return Plan(asked, opposite, sighted=views)
+        for kind, position in zip(kinds, placement.all_round(self.count, self.distance), strict=True):
+            prop = placement.prop(
+                kind, placement.pick(PROPS[kind].colors if kind in PROPS else ("red", "blue", "green"))
+            )
+            facing = bearing(placement.start, *position) + math.pi + placement.within((-0.7, 0.7))
+            things.append(placement.put(prop, position, facing, prop.radius + 1.0, prop.radius + 2.0))
+        steps = [self._find(placement, thing) for thing in things]
+        asked, opposite = (among(steps[index], steps) for index in placement.rng.permutation(self.count)[:2])
+        views = tuple((thing, placement.facing(thing)) for thing in things)
+        return StagePair(asked, opposite, sighted=views)
 
-    def _find(self, site: Site, thing: Thing) -> Step:
+    def _find(self, placement: Placement, thing: PlacedObject) -> Step:
         kind = thing.prop.kind
-        uses = (site.custom.get(kind) or PROPS[kind]).uses
+        uses = (placement.custom.get(kind) or PROPS[kind]).uses
         if not uses and "use" in self.wording.slots():
             raise UnfitError(f"the wording has {{use}}, and a {kind} has no uses")
-        return replace(visit(site, thing, self.within, True), slots={"use": either(uses), "target": site.noun(kind)})
+        return replace(
+            visit(placement, thing, self.within, True), slots={"use": either(uses), "target": placement.noun(kind)}
+        )

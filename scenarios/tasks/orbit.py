@@ -5,11 +5,12 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from flyproof.scenarios.checks.orbit import OrbitCheck
 from flyproof.scenarios.legs.orbit import OrbitLeg
-from flyproof.scenarios.task import Orbit, PositiveSpan, Span
-from flyproof.scenarios.tasks.objects import ObjectStage, among
-from flyproof.scenarios.tasks.site import Site, Thing
-from flyproof.scenarios.tasks.stage import CRUISE_HEIGHT, Plan, Step, about
+from flyproof.scenarios.task import PositiveSpan, Span
+from flyproof.scenarios.tasks.generator import CRUISE_HEIGHT, StagePair, Step, about
+from flyproof.scenarios.tasks.objects import ObjectTask, among
+from flyproof.scenarios.tasks.placement import PlacedObject, Placement
 from flyproof.scenarios.wording import Wording, length_words, stock_wording, synonyms
 from flyproof.scenarios.world import Prop
 
@@ -20,7 +21,7 @@ FACING_DEG = 45.0
 STATED = {"degrees": "through {degrees}", "radius": "at a radius of {radius}", "height": "at a height of {height}"}
 
 
-class OrbitStage(ObjectStage):
+class OrbitTask(ObjectTask):
     """The opposite goes the other way round the same object."""
 
     task: Literal["orbit"] = "orbit"
@@ -52,18 +53,18 @@ class OrbitStage(ObjectStage):
     def room(self, prop: Prop) -> float:
         return max((self.radius or USUAL_RADIUS) + 0.85, prop.radius + 1.85)
 
-    def plan(self, site: Site) -> Plan:
-        target, things = self.place(site)
-        asked = site.pick(self.directions)
+    def plan(self, placement: Placement) -> StagePair:
+        target, things = self.place(placement)
+        asked = placement.pick(self.directions)
         contrary: Sense = "clockwise" if asked == "counterclockwise" else "counterclockwise"
-        rivals, others = ([self._circle(site, thing, sense) for thing in things] for sense in (asked, contrary))
+        rivals, others = ([self._circle(placement, thing, sense) for thing in things] for sense in (asked, contrary))
         at = things.index(target)
         # No rivals need be flown: `room` leaves each its circle.
-        return Plan(among(rivals[at], rivals), among(others[at], others), tuple(things))
+        return StagePair(among(rivals[at], rivals), among(others[at], others), tuple(things))
 
-    def _circle(self, site: Site, thing: Thing, sense: Sense) -> Step:
+    def _circle(self, placement: Placement, thing: PlacedObject, sense: Sense) -> Step:
         radius = self.radius or max(USUAL_RADIUS, thing.prop.radius + 1.0)
-        check = Orbit(
+        check = OrbitCheck(
             name=thing.name,
             center=thing.xy,
             radius=self.radius or OPEN_RADIUS,
@@ -74,7 +75,7 @@ class OrbitStage(ObjectStage):
         low, high = self.height or about(thing)
         height = CRUISE_HEIGHT if low + 0.3 <= CRUISE_HEIGHT <= high - 0.3 else (low + high) / 2
         slots = {
-            "target": site.words(thing),
+            "target": placement.words(thing),
             "direction": synonyms(sense),
             "degrees": f"{self.degrees:g} degrees",
             "radius": length_words(round(radius, 1)),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from flyproof.scenarios.scene import Floats
+from flyproof.core.frames import Floats
 from flyproof.scenarios.world import PROPS, Corridor, SceneBuilder, Zone, draw_outfit, make_prop, walk_track
 
 DRAWS = 40  # beats tried for each

@@ -5,14 +5,15 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Floats
+from flyproof.scenarios.checks.traverse import TraverseCheck
 from flyproof.scenarios.legs.steering import bearing
 from flyproof.scenarios.legs.traverse import TraverseLeg
-from flyproof.scenarios.scene import Floats
-from flyproof.scenarios.task import PositiveSpan, Traverse
-from flyproof.scenarios.tasks.objects import ObjectStage
-from flyproof.scenarios.tasks.site import Site, Thing
-from flyproof.scenarios.tasks.stage import Step
+from flyproof.scenarios.task import PositiveSpan
+from flyproof.scenarios.tasks.generator import Step
+from flyproof.scenarios.tasks.objects import ObjectTask
+from flyproof.scenarios.tasks.placement import PlacedObject, Placement
 from flyproof.scenarios.vehicle import Vehicle
 from flyproof.scenarios.world import Prop, make_gate, make_hoop
 
@@ -34,7 +35,7 @@ def require_fit(vehicle: Vehicle, opening: float) -> None:
         )
 
 
-class TraverseStage(ObjectStage):
+class TraverseTask(ObjectTask):
     """The opposite names another opening."""
 
     task: Literal["traverse"] = "traverse"
@@ -58,29 +59,29 @@ class TraverseStage(ObjectStage):
     def clear(self, prop: Prop) -> float:
         return 3.2
 
-    def make(self, site: Site, kind: str, color: str) -> Prop:
+    def make(self, placement: Placement, kind: str, color: str) -> Prop:
         if kind not in ("hoop", "gate"):
-            return site.prop(kind, color)
-        across = site.within(self.opening)
-        height = max(site.within(self.center_height), across / 2 + FRAME)
+            return placement.prop(kind, color)
+        across = placement.within(self.opening)
+        height = max(placement.within(self.center_height), across / 2 + FRAME)
         return make_hoop(color, across / 2, height) if kind == "hoop" else make_gate(color, across, across, height)
 
-    def facing(self, site: Site, position: Floats) -> float:
-        return bearing(site.start, *position) + math.radians(site.within((-self.skew_deg, self.skew_deg)))
+    def facing(self, placement: Placement, position: Floats) -> float:
+        return bearing(placement.start, *position) + math.radians(placement.within((-self.skew_deg, self.skew_deg)))
 
-    def step(self, site: Site, thing: Thing) -> Step | None:
+    def step(self, placement: Placement, thing: PlacedObject) -> Step | None:
         if (opening := thing.prop.opening) is None:
             return None
         center = (thing.x, thing.y, opening.center_height)
-        check = Traverse(
+        check = TraverseCheck(
             name=thing.name,
             center=center,
             normal=(math.cos(thing.yaw), math.sin(thing.yaw), 0.0),
             radius=opening.radius,
             width=None if opening.radius else opening.width,
             height=None if opening.radius else opening.height,
-            clearance=clearance_for(site.vehicle),
+            clearance=clearance_for(placement.vehicle),
         )
         leg = TraverseLeg(center, thing.yaw, opening.width / 2)
         middle = {"clearance": max(check.clearance, round(min(opening.width, opening.height) / 4, 3))}
-        return Step((check,), (leg,), {"target": site.words(thing)}, thing, on_demand={"middle": middle})
+        return Step((check,), (leg,), {"target": placement.words(thing)}, thing, on_demand={"middle": middle})

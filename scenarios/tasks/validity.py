@@ -7,14 +7,15 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from flyproof.scenarios.checks import Verdict, judge
-from flyproof.scenarios.checks.path import distance_to_line, point
+from flyproof.scenarios.checks.reach import ReachCheck
+from flyproof.scenarios.checks.trajectory import distance_to_line, point
 from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.geometry import distances, visible_share
 from flyproof.scenarios.reference import Progress, Reference
 from flyproof.scenarios.scene import Scene
-from flyproof.scenarios.task import Reach, Stage, Task
-from flyproof.scenarios.tasks.site import Site, UnfitError
-from flyproof.scenarios.tasks.stage import Plan, Step
+from flyproof.scenarios.task import CheckSpec, Task
+from flyproof.scenarios.tasks.generator import StagePair, Step
+from flyproof.scenarios.tasks.placement import Placement, UnfitError
 
 IMAGE_SIZE = 128
 MIN_PIXELS = 20.0
@@ -31,12 +32,12 @@ def reference_of(steps: Sequence[Step]) -> Reference:
     return Reference(tuple(leg for step in steps for leg in step.legs))
 
 
-def require_seen(site: Site, draft: Scene, plan: Plan, tilt: float) -> None:
+def require_seen(placement: Placement, draft: Scene, plan: StagePair, tilt: float) -> None:
     """Each object is large enough in the picture to be told from the others, and nearly whole."""
-    camera = site.vehicle.camera
+    camera = placement.vehicle.camera
     parts = np.concatenate([draft.parts, draft.moving_parts(0.0)]) if draft.movers else draft.parts
-    for thing, pose in (*((thing, site.start) for thing in plan.seen), *plan.sighted):
-        position = (*site.ahead(*camera.position[:2], of=pose), pose.z + camera.position[2])
+    for thing, pose in (*((thing, placement.start) for thing in plan.seen), *plan.sighted):
+        position = (*placement.ahead(*camera.position[:2], of=pose), pose.z + camera.position[2])
         quaternion = Rotation.from_euler("ZY", [pose.yaw, -tilt]).as_quat()
         share, pixels = visible_share(parts, thing.index, position, quaternion, camera.fov_deg, IMAGE_SIZE)
         if share < plan.least_share:
@@ -54,9 +55,9 @@ def _verdict(flight: Flight, task: Task) -> Verdict:
     return judge(Flight(time, flight.position[rows], yaw, contact, target_in_view=np.ones(len(time), bool)), task)
 
 
-def _widened(stages: Sequence[Stage], metres: float) -> tuple[Stage, ...]:
+def _widened(stages: Sequence[CheckSpec], metres: float) -> tuple[CheckSpec, ...]:
     return tuple(
-        one.model_copy(update={"radius": one.radius + metres}) if isinstance(one, Reach) else one for one in stages
+        one.model_copy(update={"radius": one.radius + metres}) if isinstance(one, ReachCheck) else one for one in stages
     )
 
 
@@ -80,12 +81,12 @@ def require_decisive(task: Task, own: Flight, opposite: Flight) -> None:
         raise UnfitError("staying at the start passed")
 
 
-def require_needed(site: Site, steps: Sequence[Step]) -> None:
+def require_needed(placement: Placement, steps: Sequence[Step]) -> None:
     """Going to an object needs no stop unless the words ask for one, so it must not lie on the way to the next."""
-    places = [site.start[:2], *(step.target.xy if step.target else None for step in steps)]
+    places = [placement.start[:2], *(step.target.xy if step.target else None for step in steps)]
     for step, before, after in zip(steps, places, places[2:], strict=False):
         check = step.checks[-1]
-        if not (isinstance(check, Reach) and check.center and step.look_alikes and before and after):
+        if not (isinstance(check, ReachCheck) and check.center and step.look_alikes and before and after):
             continue
         if math.dist(check.center, after) < check.radius:  # the next stage is about the same place
             continue
@@ -93,24 +94,24 @@ def require_needed(site: Site, steps: Sequence[Step]) -> None:
             raise UnfitError("an object to go to lay on the way to the next")
 
 
-def require_flyable(site: Site, draft: Scene, steps: Sequence[Step]) -> Flight:
+def require_flyable(placement: Placement, draft: Scene, steps: Sequence[Step]) -> Flight:
     """The reference flight of these steps, which ends and keeps clear of everything."""
-    flight = reference_of(steps).rollout(site.start, 0.0, Progress(), LONGEST)
+    flight = reference_of(steps).rollout(placement.start, 0.0, Progress(), LONGEST)
     path, last = flight.position, steps[-1]
     if flight.time[-1] > LONGEST - 1:
         raise UnfitError(f"the reference flight did not end within {LONGEST:g} s")
-    if not last.leaves_floor and not site.hall.work_floor.contains(path):
+    if not last.leaves_floor and not placement.hall.work_floor.contains(path):
         raise UnfitError("the reference flight left the open floor")
     if path[:, 2].max() > draft.size[2] - HEADROOM or (path[:, 2].min() < LOWEST and not last.lands):
         raise UnfitError("the reference flight came too near the floor or the roof")
 
     surface = last.target.index if last.lands and last.target else -1
     solid = draft.parts[draft.parts["solid"] & (draft.parts["object"] != surface)]
-    if distances(solid, path[::2]).min() < math.hypot(site.vehicle.radius, site.vehicle.height / 2) + MARGIN:
+    if distances(solid, path[::2]).min() < math.hypot(placement.vehicle.radius, placement.vehicle.height / 2) + MARGIN:
         raise UnfitError("the reference flight came too near an object")
     for mover in draft.movers:
         x, y = (np.interp(flight.time, mover.track[:, 0], mover.track[:, axis]) for axis in (1, 2))
         gap = np.hypot(path[:, 0] - x, path[:, 1] - y).min() - draft.objects[mover.object].radius
-        if gap < site.vehicle.radius + PERSON_MARGIN:
+        if gap < placement.vehicle.radius + PERSON_MARGIN:
             raise UnfitError("the reference flight came too near a person")
     return flight

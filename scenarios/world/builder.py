@@ -9,12 +9,13 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from flyproof.scenarios.scene import PART, Floats, Mover, Parts, Scene, SceneObject, Walker, place
+from flyproof.core.frames import Floats
+from flyproof.scenarios.scene import PART, Mover, Parts, Scene, SceneObject, Walker, place
 from flyproof.scenarios.world.catalogue import PROPS
 from flyproof.scenarios.world.clutter import plan_background
 from flyproof.scenarios.world.figure import SKINS, make_figure
+from flyproof.scenarios.world.floor_plan import FloorPlan, Placement, StandingPlace, draw_floor_plan
 from flyproof.scenarios.world.hall import build_shell
-from flyproof.scenarios.world.layout import Layout, Placement, Site, draw_layout
 from flyproof.scenarios.world.outfits import Outfit
 from flyproof.scenarios.world.parts import pack, paint
 from flyproof.scenarios.world.props import Prop, rgb_of
@@ -29,7 +30,7 @@ BERTH = 0.5  # kept free of clutter round whatever a scenario placed
 class SceneBuilder:
     """A hall that is being filled. Each `add` returns the new object's index in `objects`."""
 
-    layout: Layout
+    layout: FloorPlan
     objects: list[SceneObject] = field(default_factory=list)
     _fixed: list[tuple[int, Parts]] = field(default_factory=list)  # in their objects' own frames
     _movers: list[Mover] = field(default_factory=list)
@@ -49,7 +50,7 @@ class SceneBuilder:
         return self.layout.aisles
 
     @property
-    def wall_sites(self) -> tuple[Site, ...]:
+    def wall_sites(self) -> tuple[StandingPlace, ...]:
         return self.layout.wall_sites
 
     def add(self, prop: Prop, position: ArrayLike, yaw: float = 0.0) -> int:
@@ -150,7 +151,7 @@ def _plain_name(kind: str, traits: Mapping[str, str]) -> str:
 
 def build_warehouse(rng: np.random.Generator) -> SceneBuilder:
     """A hall with loaded racks at both ends of an empty work floor."""
-    layout = draw_layout(rng)
+    layout = draw_floor_plan(rng)
     builder = SceneBuilder(layout)
     builder.install([*build_shell(rng, layout), *build_racks(rng, layout)])
     return builder

@@ -3,9 +3,9 @@
 from importlib.resources import files
 from typing import Any
 
-import yaml
+from ruamel.yaml import YAML
 
-from flyproof.scenarios.files import Settings
+from flyproof.core.settings import Settings
 
 Rgb = tuple[float, float, float]
 
@@ -33,7 +33,7 @@ class Style(Settings):
 
 
 def _read(name: str) -> dict[str, Any]:
-    return yaml.safe_load((files("flyproof.assets") / "catalogues" / f"{name}.yaml").read_bytes())
+    return YAML(typ="safe").load((files("flyproof.assets") / "catalogues" / f"{name}.yaml").read_bytes())
 
 
 COLORS = {name: Color(**entry) for name, entry in _read("colors").items()}

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from flyproof.scenarios.scene import Floats
+from flyproof.core.frames import Floats
 from flyproof.scenarios.world import fixtures
 from flyproof.scenarios.world.catalogue import PROPS
-from flyproof.scenarios.world.layout import ORIGIN, Layout, Placement, Site
+from flyproof.scenarios.world.floor_plan import ORIGIN, FloorPlan, Placement, StandingPlace
 from flyproof.scenarios.world.props import Prop, make_prop
 from flyproof.scenarios.world.zones import Zone
 
@@ -37,7 +37,7 @@ _PILES = {"cartons": fixtures.cartons, "pallet_stack": fixtures.pallet_stack}
 
 def plan_background(
     rng: np.random.Generator,
-    layout: Layout,
+    layout: FloorPlan,
     keep_out: Sequence[Zone],
     amount: float,
     banned_kinds: Collection[str],
@@ -62,15 +62,15 @@ def _colored(rng: np.random.Generator, kind: str, banned_colors: Collection[str]
     return make_prop(kind, colors[int(rng.random() ** 2 * len(colors))]) if colors else None
 
 
-def _fixtures(rng: np.random.Generator, layout: Layout, banned_colors: Collection[str]) -> list[Placement]:
+def _fixtures(rng: np.random.Generator, layout: FloorPlan, banned_colors: Collection[str]) -> list[Placement]:
     side, wall, bay = layout.dock_side, layout.size[1] / 2, layout.rack_start / 2
     shutter = fixtures.roller_door(int(rng.integers(len(fixtures.SHUTTERS))))
-    placements = [(shutter, Site(x, side * (wall - 0.1), -side * math.pi / 2)) for x in (-bay / 2, bay / 2)]
+    placements = [(shutter, StandingPlace(x, side * (wall - 0.1), -side * math.pi / 2)) for x in (-bay / 2, bay / 2)]
     for section in (-1, 0, 1):
-        site = Site(section * fixtures.CONVEYOR_LENGTH, -side * (wall - 1.2), math.pi / 2)
+        site = StandingPlace(section * fixtures.CONVEYOR_LENGTH, -side * (wall - 1.2), math.pi / 2)
         placements.append((fixtures.conveyor(int(rng.integers(fixtures.VARIANTS))), site))
     pillar, floor = fixtures.roof_pillar(layout.size[2]), layout.work_floor
-    placements += [(pillar, Site(x, y * (floor.half_y + 0.5), 0.0)) for x in (-bay, bay) for y in (-1, 1)]
+    placements += [(pillar, StandingPlace(x, y * (floor.half_y + 0.5), 0.0)) for x in (-bay, bay) for y in (-1, 1)]
     if door := _colored(rng, "door", banned_colors):
         placements += [(door, layout.wall_sites[i]) for i in rng.permutation(len(layout.wall_sites))[:3]]
     return placements
@@ -91,7 +91,7 @@ def _loose_props(
 
 
 def _scatter(
-    rng: np.random.Generator, layout: Layout, props: list[Prop], fixed: list[Placement], keep_out: Sequence[Zone]
+    rng: np.random.Generator, layout: FloorPlan, props: list[Prop], fixed: list[Placement], keep_out: Sequence[Zone]
 ) -> list[Placement]:
     """Give each prop the first drawn place with room for it; one that finds none is left out."""
     count, floor = len(props) * TRIES, layout.work_floor
@@ -101,7 +101,7 @@ def _scatter(
     spots[:, 1] = np.where(rng.random(count) < EDGE_SHARE, by_wall, spots[:, 1])
     room = np.minimum(_clearance(keep_out, spots), (limits - np.abs(spots)).min(axis=1))
 
-    def occupy(prop: Prop, site: Site) -> None:
+    def occupy(prop: Prop, site: StandingPlace) -> None:
         np.minimum(room, np.hypot(spots[:, 0] - site.x, spots[:, 1] - site.y) - prop.radius - GAP, out=room)
 
     for placement in fixed:
@@ -111,6 +111,6 @@ def _scatter(
         fits = np.flatnonzero(room >= prop.radius)
         if len(fits):
             x, y = spots[fits[0]].tolist()
-            placed.append((prop, Site(x, y, int(rng.integers(4)) * math.pi / 2 + rng.normal(0, 0.25))))
+            placed.append((prop, StandingPlace(x, y, int(rng.integers(4)) * math.pi / 2 + rng.normal(0, 0.25))))
             occupy(*placed[-1])
     return placed

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from flyproof.scenarios.scene import Floats, Pattern
+from flyproof.core.frames import Floats
+from flyproof.scenarios.scene import Pattern
 from flyproof.scenarios.world.catalogue import COLORS, Rgb
 from flyproof.scenarios.world.models import SIDES
 from flyproof.scenarios.world.outfits import Garment, Outfit

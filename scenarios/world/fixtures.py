@@ -6,7 +6,7 @@ import numpy as np
 
 from flyproof.scenarios.scene import Pattern
 from flyproof.scenarios.world.catalogue import Rgb
-from flyproof.scenarios.world.layout import Layout
+from flyproof.scenarios.world.floor_plan import FloorPlan
 from flyproof.scenarios.world.models import CORNERS, SIDES
 from flyproof.scenarios.world.parts import (
     CARDBOARD,
@@ -91,7 +91,7 @@ def roof_pillar(height: float) -> Prop:
     return Prop("pillar", pack([shaft, guard]), 0.37, height)
 
 
-def floor_markings(rng: np.random.Generator, layout: Layout) -> Prop:
+def floor_markings(rng: np.random.Generator, layout: FloorPlan) -> Prop:
     """Lines round the work floor and along the aisles, staging bays by the dock, and a crossing."""
     half_x, half_y = layout.work_floor.half_x, layout.work_floor.half_y
     color, pale = shade(SAFETY_YELLOW, rng.uniform(0.85, 1.0)), (0.8, 0.8, 0.78)

@@ -6,7 +6,7 @@ import numpy as np
 
 from flyproof.scenarios.scene import Pattern
 from flyproof.scenarios.world.catalogue import Rgb
-from flyproof.scenarios.world.layout import ORIGIN, Layout, Placement, Site
+from flyproof.scenarios.world.floor_plan import ORIGIN, FloorPlan, Placement, StandingPlace
 from flyproof.scenarios.world.parts import DARK_STEEL, STEEL, WHITE, Row, block, box, pack, rod, shade
 from flyproof.scenarios.world.props import Prop
 
@@ -31,7 +31,7 @@ def pick(rng: np.random.Generator, palette: tuple[Rgb, ...]) -> Rgb:
     return shade(palette[rng.integers(len(palette))], rng.uniform(0.9, 1.08))
 
 
-def build_shell(rng: np.random.Generator, layout: Layout) -> list[Placement]:
+def build_shell(rng: np.random.Generator, layout: FloorPlan) -> list[Placement]:
     """The floor (always the scene's first object), the ceiling and four walls."""
     length, width, height = layout.size
     slab, radius = (length + 2 * THICKNESS, width + 2 * THICKNESS, THICKNESS), math.hypot(length, width) / 2 + 1
@@ -48,12 +48,12 @@ def build_shell(rng: np.random.Generator, layout: Layout) -> list[Placement]:
     plinth_height = rng.uniform(1.0, 2.2)
     for side in (-1, 1):
         for span, columns, bare, site in (
-            (length, _portals(layout), BARE_WALL, Site(0.0, side * width / 2, -side * math.pi / 2)),
+            (length, _portals(layout), BARE_WALL, StandingPlace(0.0, side * width / 2, -side * math.pi / 2)),
             (
                 width,
                 layout.rack_rows[1:-1],
                 layout.aisles[1].entry[1],
-                Site(side * length / 2, 0.0, math.pi if side > 0 else 0.0),
+                StandingPlace(side * length / 2, 0.0, math.pi if side > 0 else 0.0),
             ),
         ):
             rows = [
@@ -87,12 +87,12 @@ def _services(rng: np.random.Generator, span: float, height: float, bare: float)
     ]
 
 
-def _portals(layout: Layout) -> tuple[float, ...]:
+def _portals(layout: FloorPlan) -> tuple[float, ...]:
     """x of the steel frames that carry the roof, evenly spaced and symmetric about the middle."""
     return tuple(layout.rack_start * step for step in (-1.5, -1.0, -0.5, 0.0, 0.5, 1.0, 1.5))
 
 
-def _roof_frame(layout: Layout, frame: Rgb) -> list[Row]:
+def _roof_frame(layout: FloorPlan, frame: Rgb) -> list[Row]:
     length, width, height = layout.size
     lanes = [aisle.entry[1] for aisle in layout.aisles if aisle.entry[0] > 0]
     beams = [box((x, 0, height - 0.3), (0.25, width, 0.6), frame, Pattern.METAL) for x in _portals(layout)]

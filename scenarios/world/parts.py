@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from flyproof.scenarios.scene import PART, Floats, Parts, Pattern, Shape
+from flyproof.core.frames import Floats
+from flyproof.scenarios.scene import PART, Parts, Pattern, Shape
 from flyproof.scenarios.world.catalogue import Rgb
 
 Row = tuple[Any, ...]

@@ -9,7 +9,7 @@ from itertools import pairwise, product
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from flyproof.scenarios.errors import InputError, unknown_name
+from flyproof.core.errors import InputError, unknown_name
 from flyproof.scenarios.scene import Parts, Shape
 from flyproof.scenarios.world.catalogue import COLORS, PROPS, Rgb
 from flyproof.scenarios.world.models import CORNERS, MODELS, SIDES, TABLE_HEIGHT

@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from flyproof.scenarios.scene import PART, Floats, Parts, Pattern
+from flyproof.core.frames import Floats
+from flyproof.scenarios.scene import PART, Parts, Pattern
 from flyproof.scenarios.world.catalogue import Rgb
+from flyproof.scenarios.world.floor_plan import BAY_LENGTH, RACK_DEPTH, FloorPlan, Placement, StandingPlace
 from flyproof.scenarios.world.hall import pick
-from flyproof.scenarios.world.layout import BAY_LENGTH, RACK_DEPTH, Layout, Placement, Site
 from flyproof.scenarios.world.parts import CARDBOARD, SAFETY_YELLOW, TIMBER, UPRIGHT, bar, block, box, pack
 from flyproof.scenarios.world.props import Prop
 
@@ -19,7 +20,7 @@ POST = 0.1
 PALLET_HEIGHT = 0.13
 
 
-def build_racks(rng: np.random.Generator, layout: Layout) -> list[Placement]:
+def build_racks(rng: np.random.Generator, layout: FloorPlan) -> list[Placement]:
     """Every rack: one frame for the hall, loaded afresh for each."""
     length = layout.bays * BAY_LENGTH
     pitch = rng.uniform(1.4, 1.7)
@@ -35,7 +36,9 @@ def build_racks(rng: np.random.Generator, layout: Layout) -> list[Placement]:
         for y in layout.rack_rows:
             loads = _loads(rng, slots[rng.random(len(slots)) < fullness], pitch - 0.42)
             rack = Prop("rack", np.concatenate([frame, loads], dtype=PART), math.hypot(length, RACK_DEPTH) / 2, height)
-            placements.append((rack, Site(side * (layout.rack_start + length / 2), y, 0.0 if side > 0 else math.pi)))
+            placements.append(
+                (rack, StandingPlace(side * (layout.rack_start + length / 2), y, 0.0 if side > 0 else math.pi))
+            )
     return placements
 
 

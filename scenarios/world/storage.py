@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
 from flyproof.scenarios.scene import PART, Light, Mover, Parts, Scene, SceneObject, Walker
 
 FORMAT_VERSION = 1

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.scene import Floats
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Floats
 
 TURN_DISTANCE = 0.4  # the heading swings round over this far either side of a corner
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from flyproof.scenarios.scene import Floats
+from flyproof.core.frames import Floats
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from flyproof.agents import Observation
-from flyproof.agents.trajectory import turned
+from flyproof.core.frames import turned
 from flyproof.envs.observation import Odometry
 
 

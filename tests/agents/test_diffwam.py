@@ -5,26 +5,25 @@ import pytest
 import torch
 from scipy.spatial.transform import Rotation
 
-from flyproof.agents.diffwam.agent import DiffWam
+from flyproof.agents.diffwam.agent import SETTLING, DiffWam, Mission
 from flyproof.agents.diffwam.geometry import geometry_of, rays, sensed_log_depth
-from flyproof.agents.diffwam.mission import SETTLING, Mission
 from flyproof.agents.diffwam.readout import camera_rotations
 from flyproof.agents.diffwam.reconstruction import Reconstruction
 from flyproof.agents.registry import load_agent
 from flyproof.agents.situation import METRES, sighting_of, unaided
+from flyproof.core.errors import InputError
 from flyproof.envs.backends import make_backend
 from flyproof.envs.observation import Odometry
-from flyproof.envs.sortie import Sortie
-from flyproof.runners.episode_loop import fly
+from flyproof.envs.simulation import Simulation
+from flyproof.runners.rollout import rollout
 from flyproof.scenarios.checks import judge
-from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.scenario import load_scenario, make_episode, make_pair
 
 
 @pytest.fixture(scope="module")
 def flown():
     agent, backend = load_agent("diffwam"), make_backend("bullet")
-    return lambda episode, agent=agent, **options: fly(episode, agent, backend, **options)
+    return lambda episode, agent=agent, **options: rollout(episode, agent, backend, **options)
 
 
 @pytest.mark.parametrize("scenario", ["orbit", "traverse", "land", "rotate"])
@@ -67,7 +66,7 @@ def test_only_generate_then_reconstruct_finishes_the_video(readout, evaluations,
     agent.reset(0)
     agent.network.video.video_in.register_forward_hook(lambda *_: calls.append("evaluation"))
     agent.network.video.video_out.register_forward_hook(lambda *_: calls.append("decode"))
-    plan = agent.act(Sortie(make_episode(load_scenario("navigate"), 0, "val"), make_backend("bullet")).observe())
+    plan = agent.act(Simulation(make_episode(load_scenario("navigate"), 0, "val"), make_backend("bullet")).observe())
     assert (calls.count("evaluation"), calls.count("decode")) == (evaluations, decodes)
     assert plan.positions.shape == (38, 3)
     assert plan.positions[-1, 2] > 1  # forwards

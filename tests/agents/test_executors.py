@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from flyproof.agents import Steps, Velocities
-from flyproof.agents.executors import make_executor
+from flyproof.agents.executors import EXECUTORS
 from flyproof.agents.executors.base import Request
-from flyproof.agents.executors.fastdreamer import RESERVE
+from flyproof.agents.executors.fastdreamer import RESERVE, flown_progress
 from flyproof.agents.executors.feasibility import objection
-from flyproof.agents.executors.joining import flown_progress
-from flyproof.agents.trajectory import anchor, turned
+from flyproof.agents.trajectory import anchor
+from flyproof.core.frames import turned
 from flyproof.scenarios.vehicle import Vehicle
 
 
@@ -45,7 +45,7 @@ def simulate(observe, executor, answer, seconds, after_step=lambda time: None):
 
 
 def test_blocking_hovers_while_the_agent_thinks(observe):
-    executor = make_executor("blocking", 1.0, Vehicle())
+    executor = EXECUTORS.load("blocking")(1.0, Vehicle())
     position, requests, setpoints = simulate(observe, executor, lambda _: (cruise(seconds=1), 1.0), 8)
     assert [request.capture for request in requests] == pytest.approx([0, 2, 4, 6])
     assert sum(setpoint.waiting for setpoint in setpoints) == 40
@@ -54,32 +54,32 @@ def test_blocking_hovers_while_the_agent_thinks(observe):
 
 def test_the_queue_flies_on_while_the_agent_thinks_and_skips_what_it_flew(observe):
     ramp = Velocities(np.array([[speed / 10, 0, 0, 0] for speed in range(10)]))
-    _, _, setpoints = simulate(observe, make_executor("queue", 0.3, Vehicle()), lambda _: (ramp, 0.3), 1.0)
+    _, _, setpoints = simulate(observe, EXECUTORS.load("queue")(0.3, Vehicle()), lambda _: (ramp, 0.3), 1.0)
     assert [setpoint.velocity[0] for setpoint in setpoints[3:9]] == pytest.approx([0, 0.1, 0.2, 0.3, 0.4, 0.5])
     assert [setpoint.waiting for setpoint in setpoints] == [True] * 3 + [False] * 7
 
 
 def test_a_late_single_step_is_still_flown(observe):
     step = Steps(np.array([[0.1, 0, 0, 0]]), period=0.1)
-    position, _, _ = simulate(observe, make_executor("queue", 0.5, Vehicle()), lambda _: (step, 0.5), 5)
+    position, _, _ = simulate(observe, EXECUTORS.load("queue")(0.5, Vehicle()), lambda _: (step, 0.5), 5)
     assert position[0] > 0.5
 
 
 def test_rows_shorter_than_the_control_period_are_averaged(observe):
     plan = Velocities(np.array([[2.0, 0, 0, 0], [0, 0, 0, 0]]), period=0.05)
-    position, _, _ = simulate(observe, make_executor("queue", 0, Vehicle()), lambda _: (plan, 0), 1)
+    position, _, _ = simulate(observe, EXECUTORS.load("queue")(0, Vehicle()), lambda _: (plan, 0), 1)
     assert position[0] == pytest.approx(1.0)
 
 
 def test_fastdreamer_hides_its_latency(observe):
-    executor = make_executor("fastdreamer", 1.08, Vehicle())
+    executor = EXECUTORS.load("fastdreamer")(1.08, Vehicle())
     position, _, setpoints = simulate(observe, executor, lambda _: (cruise(), 1.08), 21.1)
     assert not any(setpoint.waiting for setpoint in setpoints[11:])
     assert position[0] == pytest.approx(20.0, abs=0.5)
 
 
 def test_fastdreamer_brakes_to_a_hover_when_answers_stop(observe):
-    executor = make_executor("fastdreamer", 0.2, Vehicle())
+    executor = EXECUTORS.load("fastdreamer")(0.2, Vehicle())
     position, requests, setpoints = simulate(observe, executor, lambda r: None if r.capture else (cruise(), 0.2), 9)
     assert position[0] == pytest.approx(5.0, abs=0.02)
     assert setpoints[-1].waiting
@@ -89,7 +89,7 @@ def test_fastdreamer_brakes_to_a_hover_when_answers_stop(observe):
 @pytest.mark.parametrize("seed", range(12))
 def test_fastdreamer_keeps_its_rules_under_late_lost_and_reordered_proposals(observe, seed):
     rng = np.random.default_rng(seed)
-    executor = make_executor("fastdreamer", 0.5, Vehicle())
+    executor = EXECUTORS.load("fastdreamer")(0.5, Vehicle())
     committed = [None]
 
     def answer(request):

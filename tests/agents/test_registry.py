@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from flyproof.agents.provenance import Opened, declared_digests, provenance_of
-from flyproof.agents.registry import agent_names, load_agent
+from flyproof.agents.registry import AGENTS, load_agent
 from flyproof.agents.weights import WEIGHTS
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
 
 PLUGIN = """
 from pathlib import Path
@@ -43,7 +43,7 @@ def project(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize("name", sorted(set(agent_names()) - {"ppo"}))  # which has no weights of its own
+@pytest.mark.parametrize("name", sorted(set(AGENTS.names()) - {"ppo"}))  # which has no weights of its own
 def test_only_the_expert_sees_simulator_truth(name):
     assert load_agent(name).card.sees_truth == (name == "expert")
 
@@ -141,5 +141,5 @@ def test_an_installed_package_can_offer_an_agent_by_name(project):
     (listing / "METADATA").write_text("Name: theirs\nVersion: 1.0")
     (listing / "entry_points.txt").write_text("[flyproof.agents]\nquitter = my_policies.mine:Quitter")
     sys.path.append(str(project))
-    assert "quitter" in agent_names()
+    assert "quitter" in AGENTS.names()
     assert type(load_agent("quitter")).__name__ == "Quitter"

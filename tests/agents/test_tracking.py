@@ -10,10 +10,11 @@ import numpy as np
 import pytest
 
 from flyproof.agents import Agent, AgentCard, Move, Moves, Steps, Stop, Velocities
-from flyproof.agents.executors import executor_names
-from flyproof.agents.trajectory import camera_poses, turned
+from flyproof.agents.executors import EXECUTORS
+from flyproof.agents.trajectory import camera_poses
+from flyproof.core.frames import turned
 from flyproof.envs.backends import make_backend
-from flyproof.runners.episode_loop import fly
+from flyproof.runners.rollout import rollout
 from flyproof.scenarios.scenario import load_scenario, make_episode
 from flyproof.scenarios.vehicle import load_vehicle
 
@@ -63,7 +64,7 @@ class Pointer(Agent):
 def flown(agent, backend, executor, vehicle, latency):
     """Times, and positions in the odometry frame, up to Stop."""
     episode = open_floor(vehicle)
-    flight = fly(episode, agent, backend, executor=executor, latency=latency).flight
+    flight = rollout(episode, agent, backend, executor=executor, latency=latency).flight
     assert flight.ending in ("stopped", "settled")
     local = np.array([turned(row, -episode.start.yaw) for row in flight.position - flight.position[0]])
     return flight.time[~flight.braking], local[~flight.braking]
@@ -109,7 +110,7 @@ def half_circle(backend, kind, executor, vehicle, rate, latency, chunk):
 def cases(count, *more):
     """A seeded sample of the grid that holds every pairing of an executor with a kind of plan and a vehicle."""
     rng = np.random.default_rng(0)
-    pairings = itertools.cycle(itertools.product(KINDS, executor_names(), VEHICLES))
+    pairings = itertools.cycle(itertools.product(KINDS, EXECUTORS.names(), VEHICLES))
     return [
         (*pairing, *(values[rng.integers(len(values))] for values in (RATES, LATENCIES, CHUNKS, *more)))
         for pairing in itertools.islice(pairings, count)
@@ -132,7 +133,7 @@ def test_a_feasible_path_is_tracked(backend, case):
     assert angle > 2.3
 
 
-@pytest.mark.parametrize(("executor", "latency"), itertools.product(executor_names(), (0, 4)))
+@pytest.mark.parametrize(("executor", "latency"), itertools.product(EXECUTORS.names(), (0, 4)))
 def test_moves_end_where_they_lead(backend, executor, latency):
     class Stepper(Agent):
         card = AgentCard(image_size=None, rate=1)

@@ -7,7 +7,7 @@ import torch
 from flyproof.agents.networks.heads import HeadName, make_head
 from flyproof.agents.registry import load_agent
 from flyproof.envs.backends import make_backend
-from flyproof.runners.episode_loop import fly
+from flyproof.runners.rollout import rollout
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.scenario import load_scenario, make_pair
 
@@ -30,5 +30,5 @@ def test_each_head_learns_the_action_of_each_condition(name):
 def test_the_words_decide_which_worker(scenario):
     agent, (asked, contrary) = load_agent("warefly"), make_pair(load_scenario(scenario), 0, "val")
     for instruction, passes in ((asked.instruction, True), (contrary.instruction, False)):
-        flight = fly(replace(asked, instruction=instruction), agent, make_backend("bullet")).flight
+        flight = rollout(replace(asked, instruction=instruction), agent, make_backend("bullet")).flight
         assert judge(flight, asked.task).passed == passes

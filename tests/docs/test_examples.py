@@ -13,8 +13,8 @@ import pytest
 import yaml
 
 from flyproof.agents.registry import agent_capacity
+from flyproof.cli.main import main
 from flyproof.envs.backends import choose_backend
-from flyproof.runners.cli import main
 
 # Their commands install Flyproof, or are the methods of figures and take minutes to hours.
 NOT_RUN = {"README.md", "docs/reference-policies.md", "docs/results.md", "docs/speed.md"}

@@ -1,7 +1,5 @@
 """Whatever the README and the manual name or link to exists."""
 
-import importlib
-import pkgutil
 import re
 from itertools import pairwise
 from pathlib import Path
@@ -10,11 +8,10 @@ from urllib.parse import unquote, urlsplit
 import pytest
 import typer
 
-from flyproof.agents.registry import agent_names
-from flyproof.runners import commands
+from flyproof.agents.registry import AGENTS
+from flyproof.cli.main import make_app
 
 ROOT = Path(__file__).parents[2]
-AGENTS = agent_names()
 CALL = re.compile(r"(?:(?<![\w./-])|(?<=bin/))(flyproof|(?:runners/)?closed_loop\.py) +(.*?)(?= \|\|? | && |; | # |$)")
 OPTION = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 
@@ -22,18 +19,13 @@ OPTION = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 @pytest.fixture(scope="module")
 def cli():
     """The options of each command, such as "run" and "site import". The program's own are under ""."""
-    app = typer.Typer(add_completion=False)
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
 
     def walk(name, command):
         yield name, {"--help", *(word for each in command.params for word in (*each.opts, *each.secondary_opts))}
         for word, child in getattr(command, "commands", {}).items():
             yield from walk(f"{name} {word}".strip(), child)
 
-    found = dict(walk("", typer.main.get_command(app)))
-    found[""].add("--version")
-    return found
+    return dict(walk("", typer.main.get_command(make_app())))
 
 
 def calls(code):
@@ -65,7 +57,7 @@ def unknown_in(call, cli):
 def unknown_in_span(span, cli):
     """Prose may leave out the program, as in `doctor --deadline 600`, or the command too, as in `--pairs`."""
     first = span.partition(" ")[0]
-    if first.startswith("--") or first in AGENTS:
+    if first.startswith("--") or first in AGENTS.names():
         return [option for option in OPTION.findall(span) if not any(option in known for known in cli.values())]
     found = [span] if first in cli and " --" in span else calls(span)
     return [name for call in found for name in unknown_in(call, cli)]
@@ -144,7 +136,7 @@ def test_the_readme_links_to_every_page(pages):
 
 
 def test_the_pages_that_source_files_name_exist():
-    folders = ("agents", "envs", "runners", "scenarios", "tests")
+    folders = ("cli", "training", "runners", "agents", "envs", "scenarios", "core", "tests")
     sources = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
     named = {name for path in sources for name in re.findall(r"\bdocs/[\w/-]+\.md", path.read_text(encoding="utf-8"))}
     assert named and {name for name in named if not (ROOT / name).exists()} == set()

@@ -10,11 +10,11 @@ import pytest
 import torch
 
 from flyproof.agents.weights import load_tensors, save_tensors
-from flyproof.runners.cli import main
-from flyproof.runners.long_jobs import RECIPE, claim_folder
-from flyproof.runners.training import ppo, trainer, warefly
-from flyproof.runners.training.diffwam import recipe as diffwam
-from flyproof.runners.training.dreamfly import recipe as dreamfly
+from flyproof.cli.main import main
+from flyproof.training import ppo, trainer, warefly
+from flyproof.training.diffwam import recipe as diffwam
+from flyproof.training.dreamfly import recipe as dreamfly
+from flyproof.training.long_jobs import RECIPE, claim_folder
 
 SAMPLES = Path(__file__).parent / "training-2"
 RECIPES = {

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from flyproof.agents.registry import agent_names
-from flyproof.runners.cli import main
-from flyproof.runners.leaderboard import AGENTS, folder_name
+from flyproof.agents.registry import AGENTS
+from flyproof.cli.main import main
+from flyproof.runners.report.leaderboard import LEADERBOARD_AGENTS, folder_name
 
 
 def test_every_agent_on_every_suite_in_one_table(tmp_path):
@@ -37,7 +37,7 @@ def test_every_agent_on_every_suite_in_one_table(tmp_path):
 
 
 def test_it_has_every_shipped_agent_that_needs_no_file():
-    assert {*AGENTS, "ppo"} == set(agent_names())
+    assert {*LEADERBOARD_AGENTS, "ppo"} == set(AGENTS.names())
 
 
 def test_files_of_one_name_get_folders_of_their_own():

@@ -8,11 +8,11 @@ import pytest
 
 from flyproof.agents import Agent, AgentCard, Steps, Stop
 from flyproof.agents.baselines import Expert
-from flyproof.agents.trajectory import turned
+from flyproof.core.frames import Pose, turned
 from flyproof.envs.backends import make_backend
-from flyproof.runners.episode_loop import fly
+from flyproof.runners.rollout import rollout
 from flyproof.scenarios.checks import judge
-from flyproof.scenarios.reference import Pose, Progress
+from flyproof.scenarios.reference import Progress
 from flyproof.scenarios.scenario import load_scenario, make_episode, scenario_names
 
 
@@ -46,18 +46,18 @@ def backend():
 @pytest.mark.parametrize("name", [name for name in scenario_names() if name != "follow"])
 def test_a_perfect_policy_passes_at_four_seconds(name, backend):
     episode = make_episode(load_scenario(name), 0, "val")
-    assert judge(fly(episode, Chunky(), backend, latency=4.0).flight, episode.task).cause is None
+    assert judge(rollout(episode, Chunky(), backend, latency=4.0).flight, episode.task).cause is None
 
 
 def test_running_out_of_its_own_time_is_its_own_cause(backend):
     episode = make_episode(load_scenario("orbit").model_copy(update={"time_limit": 6}), 0, "val")
-    assert judge(fly(episode, Expert(), backend).flight, episode.task).cause.key == "out of time"
+    assert judge(rollout(episode, Expert(), backend).flight, episode.task).cause.key == "out of time"
 
 
 @pytest.mark.parametrize("name", ["land", "navigate", "forward", "orbit", "rotate"])
 def test_five_centimetres_of_noise_fail_no_honest_flight(name, backend):
     episode = make_episode(load_scenario(name), 1, "val")
-    flight, rng = fly(episode, Expert(), backend).flight, np.random.default_rng(0)
+    flight, rng = rollout(episode, Expert(), backend).flight, np.random.default_rng(0)
     for _ in range(10):
         noisy = replace(flight, position=flight.position + rng.normal(0, 0.05, flight.position.shape))
         assert judge(noisy, episode.task).cause is None

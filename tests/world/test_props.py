@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.sparse.csgraph import connected_components
 
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
 from flyproof.scenarios.geometry import distances
 from flyproof.scenarios.world import CLOTHING, COLORS, PROPS, build_warehouse, make_gate, make_hoop, make_pad, make_prop
 

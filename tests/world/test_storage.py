@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
 from flyproof.scenarios.scene import Mover, Walker
 from flyproof.scenarios.world import (
     build_warehouse,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.sparse.csgraph import connected_components
 
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
 from flyproof.scenarios.scene import STRIDE
 from flyproof.scenarios.world import (
     SLOTS,

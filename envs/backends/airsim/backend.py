@@ -7,17 +7,16 @@ from contextlib import suppress
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from flyproof.envs.backend import BEARING, BackendError, Frame, VehicleState
-from flyproof.envs.backends.airsim import ned, wire
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Floats, Pose, level, rotation_matrix
+from flyproof.envs.backend import BEARING, BackendError, Frame, VehicleState, camera_pose
+from flyproof.envs.backends.airsim import conventions, wire
 from flyproof.envs.backends.airsim.client import VEHICLE, Client
+from flyproof.envs.backends.airsim.conventions import fitted, take_picture
 from flyproof.envs.backends.airsim.options import AirSimOptions
-from flyproof.envs.backends.airsim.pictures import fitted, take_picture
 from flyproof.envs.backends.airsim.stage import Stage
-from flyproof.envs.mount import camera_pose, level, rotation_matrix
 from flyproof.envs.proving_ground import BLUE, RED, block, dominant_channel, scene_of
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.reference import Pose
-from flyproof.scenarios.scene import Floats, Scene
+from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.vehicle import Vehicle
 
 CLOSE_ENOUGH = 3_000_000  # ns: one step of AirSim's physics
@@ -80,7 +79,11 @@ class AirSimBackend:
         client.set_camera("simSetCameraFov", float(self._vehicle.camera.fov_deg))
         # Objects are placed from the level's origin and the vehicle from its own, so read one pose both ways.
         in_level = client.object_pose(client.call("listVehicles")[0]).position
-        self._origin = self._stage.origin - ned.from_vector(in_level) + ned.from_vector(client.drawn_pose().position)
+        self._origin = (
+            self._stage.origin
+            - conventions.from_vector(in_level)
+            + conventions.from_vector(client.drawn_pose().position)
+        )
         if not np.isfinite(self._origin).all():
             raise BackendError(f"AirSim at {self._address} does not say where its vehicle is in the level.")
         self._teleport(start)
@@ -106,7 +109,7 @@ class AirSimBackend:
 
     def _teleport(self, start: Pose) -> None:
         """`simSetVehiclePose` would keep the old velocity."""
-        pose = ned.to_pose(self._origin + start[:3], level(start.yaw))
+        pose = conventions.to_pose(self._origin + start[:3], level(start.yaw))
         self._client.call("simSetKinematics", wire.Kinematics(*pose), True, VEHICLE)
 
     def _place(self, start: Pose) -> None:
@@ -119,13 +122,13 @@ class AirSimBackend:
 
     def advance(self, velocity: Floats, yaw_rate: float, wind: Floats, seconds: float) -> float:
         """Fly a world-frame velocity setpoint for about `seconds`, and return how long really passed."""
-        if (air := ned.to_vector(wind)) != self._wind:
+        if (air := conventions.to_vector(wind)) != self._wind:
             self._client.call("simSetWind", air)
             self._wind = air
         # AirSim takes 1.6 s to reach a level speed. Asking for more while it falls short brings that near to ours.
         across = velocity[:2] + self._options.boost * (velocity - self._state.velocity)[:2]
         across *= min(1.0, max(FASTEST, math.hypot(*velocity[:2])) / max(math.hypot(*across), 1e-9))
-        self._client.move(ned.to_vector((*across, velocity[2])), -math.degrees(yaw_rate))
+        self._client.move(conventions.to_vector((*across, velocity[2])), -math.degrees(yaw_rate))
 
         # Aiming at a running total keeps the errors of single steps from adding up.
         before, step = self._now, _nanoseconds(seconds)
@@ -153,12 +156,12 @@ class AirSimBackend:
         truth = self._client.kinematics()
         if not all(math.isfinite(value) for field in truth[:4] for value in field):
             raise BackendError(f"AirSim at {self._address} gave a vehicle state that is not finite.")
-        quaternion = ned.from_quaternion(truth.orientation)
+        quaternion = conventions.from_quaternion(truth.orientation)
         self._state = VehicleState(
-            ned.from_vector(truth.position) - self._origin,
+            conventions.from_vector(truth.position) - self._origin,
             quaternion,
-            ned.from_vector(truth.linear_velocity),
-            rotation_matrix(quaternion) @ ned.from_vector(truth.angular_velocity),
+            conventions.from_vector(truth.linear_velocity),
+            rotation_matrix(quaternion) @ conventions.from_vector(truth.angular_velocity),
         )
         return truth.position
 
@@ -203,10 +206,12 @@ class AirSimBackend:
 
     def _look(self, tilt: float) -> Frame:
         """The gimbal is ours: the camera is turned on the body by whatever leaves it level."""
-        body = ned.from_quaternion(self._client.drawn_pose().orientation)
+        body = conventions.from_quaternion(self._client.drawn_pose().orientation)
         wanted = camera_pose(self._vehicle, np.zeros(3), body, tilt).quaternion
         on_body = Rotation.from_quat(body).inv() * Rotation.from_quat(wanted)
-        self._client.set_camera("simSetCameraPose", ned.to_pose(self._vehicle.camera.position, on_body.as_quat()))
+        self._client.set_camera(
+            "simSetCameraPose", conventions.to_pose(self._vehicle.camera.position, on_body.as_quat())
+        )
         return take_picture(self._client)
 
     def close(self) -> None:

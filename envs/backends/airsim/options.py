@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, field_validator
 
+from flyproof.core.settings import Settings
 from flyproof.envs.backend import BackendOptions
 from flyproof.envs.backends.level import Level
-from flyproof.scenarios.files import Settings
 
 DEFAULT_PORT = 41451
 ALOFT = (0.0, 0.0, -100.0)  # NED: above whatever the running level holds
@@ -61,4 +61,4 @@ class AirSimOptions(BackendOptions):
 
     def behaviour(self) -> dict[str, Any]:
         """The options that can change a flight."""
-        return self.model_dump(mode="json", include={"boost", "meshes", "level"})
+        return self.model_dump(mode="json", include={"boost", "meshes", "level"}, exclude_defaults=True)

@@ -6,9 +6,9 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+from flyproof.core.errors import import_extra
 from flyproof.envs.backend import BackendError
 from flyproof.envs.backends.airsim.options import split_address
-from flyproof.scenarios.errors import import_extra
 
 
 class RefusedCallError(BackendError):

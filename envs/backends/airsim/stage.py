@@ -11,14 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from flyproof.core.errors import InputError, unknown_name
+from flyproof.core.frames import level, rotation_matrix
 from flyproof.envs.backend import UNLISTED, BackendError
-from flyproof.envs.backends.airsim import ned, wire
+from flyproof.envs.backends.airsim import conventions, wire
 from flyproof.envs.backends.airsim.client import Client
 from flyproof.envs.backends.airsim.installation import swatch_name, write_swatches
 from flyproof.envs.backends.airsim.options import ALOFT, AirSimOptions
 from flyproof.envs.backends.level import Level
-from flyproof.envs.mount import level, rotation_matrix
-from flyproof.scenarios.errors import InputError, unknown_name
 from flyproof.scenarios.scene import Mover, Parts, Scene, Shape
 
 PREFIX = "flyproof_"  # of every actor that we spawn
@@ -40,7 +40,9 @@ class Stage:
 
     def __init__(self, client: Client, options: AirSimOptions) -> None:
         self._client, self._options = client, options
-        self.origin = ned.from_vector(options.level.origin if options.level else ALOFT)  # from the level's origin
+        self.origin = conventions.from_vector(
+            options.level.origin if options.level else ALOFT
+        )  # from the level's origin
         # Unreal keeps a destroyed actor's name for a while, and numbers a name that another contains.
         token = secrets.token_hex(4)
         self._names = (f"{PREFIX}{token}_{number}x" for number in itertools.count())
@@ -84,7 +86,7 @@ class Stage:
                 continue
             if index in movers:
                 self._bound_movers.append((movers[index], actor))
-            standing = ned.from_vector(home.position) - self.origin
+            standing = conventions.from_vector(home.position) - self.origin
             if index in movers or math.dist(standing[:2], thing.position[:2]) > IN_PLACE:
                 self._homes[actor] = home
                 if self._send_poses({actor: self._played_at(actor, *thing.position[:2], thing.yaw)}):
@@ -120,8 +122,8 @@ class Stage:
     def _played_at(self, actor: str, x: float, y: float, yaw: float) -> wire.Pose:
         """An actor of the level keeps its height and lean, and its own heading counts as a yaw of 0."""
         home = self._homes[actor]
-        turn = Rotation.from_quat(level(yaw)) * Rotation.from_quat(ned.from_quaternion(home.orientation))
-        return ned.to_pose((self.origin[0] + x, self.origin[1] + y, -home.position.z_val), turn.as_quat())
+        turn = Rotation.from_quat(level(yaw)) * Rotation.from_quat(conventions.from_quaternion(home.orientation))
+        return conventions.to_pose((self.origin[0] + x, self.origin[1] + y, -home.position.z_val), turn.as_quat())
 
     def _send_poses(self, poses: dict[str, wire.Pose]) -> list[str]:
         """Returns the actors that would not move."""
@@ -171,4 +173,6 @@ class Stage:
                 along, ball = rotation_matrix(turn)[:, 2] * part["half_size"][2], wire.Vector(*[size.x_val] * 3)
                 layout += [("sphere", centre + along, ball), ("sphere", centre - along, ball)]
             for mesh, position, scale in layout:
-                yield Piece(mesh, ned.to_pose(position, turn), scale, swatch_name(part["color"]), int(part["object"]))
+                yield Piece(
+                    mesh, conventions.to_pose(position, turn), scale, swatch_name(part["color"]), int(part["object"])
+                )

@@ -99,7 +99,7 @@ class Dialect:
     name: str
     arrays: bool = False  # structs travel as arrays, not maps
     camera_tail: tuple[bool, ...] = (False,)  # `external`, last in every camera call
-    object_pose_tail: tuple[bool, ...] = ()  # `ned`
+    object_pose_tail: tuple[bool, ...] = ()  # `conventions`
     image_request: type[ImageRequest | AnnotatedImageRequest] = ImageRequest
     bgr: bool = True
 

@@ -4,13 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from flyproof.envs.backend import BEARING, BackendOptions, Frame, VehicleState
+from flyproof.core.frames import Pose, level
+from flyproof.envs.backend import BEARING, BackendOptions, Frame, VehicleState, camera_pose
 from flyproof.envs.backends.bullet.engine import pybullet
 from flyproof.envs.backends.bullet.obstacles import Obstacles
 from flyproof.envs.backends.stepped import TOUCH, SteppedBackend
-from flyproof.envs.controller import PERIOD, RATE
-from flyproof.envs.mount import camera_pose, level
-from flyproof.scenarios.reference import Pose
+from flyproof.envs.controller import PHYSICS_DT, RATE
 from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.vehicle import GRAVITY, Vehicle
 
@@ -41,7 +40,7 @@ class BulletBackend(SteppedBackend):
         pybullet.resetSimulation(physicsClientId=client)
         pybullet.setGravity(0, 0, -GRAVITY, client)
         pybullet.setPhysicsEngineParameter(
-            fixedTimeStep=PERIOD, deterministicOverlappingPairs=1, physicsClientId=client
+            fixedTimeStep=PHYSICS_DT, deterministicOverlappingPairs=1, physicsClientId=client
         )
         hull = pybullet.createCollisionShape(
             pybullet.GEOM_CYLINDER, radius=vehicle.radius, height=vehicle.height, physicsClientId=client
@@ -78,7 +77,7 @@ class BulletBackend(SteppedBackend):
             pybullet.applyExternalForce(body, -1, force, position, pybullet.WORLD_FRAME, client)
             pybullet.applyExternalTorque(body, -1, torque, pybullet.WORLD_FRAME, client)
             if obstacles.paths:
-                obstacles.move(step * PERIOD)
+                obstacles.move(step * PHYSICS_DT)
             pybullet.stepSimulation(client)
             position, quaternion = pybullet.getBasePositionAndOrientation(body, client)
             velocity, spin = pybullet.getBaseVelocity(body, client)

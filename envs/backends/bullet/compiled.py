@@ -17,7 +17,7 @@ from numba.extending import intrinsic, overload, overload_method
 
 from flyproof.envs.backends.stepped import Push
 from flyproof.envs.compiling import cached, digest
-from flyproof.envs.controller import PERIOD, Controller, hypot
+from flyproof.envs.controller import PHYSICS_DT, Controller, hypot
 from flyproof.envs.rotors import Rotors, wrench
 from flyproof.scenarios.vehicle import GRAVITY, Vehicle
 
@@ -48,7 +48,7 @@ def _values(controller: Controller) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
 
 @cache
 def _machine_code() -> tuple[Any, Any]:
-    rotors = Rotors(Vehicle(), PERIOD, 0.0)
+    rotors = Rotors(Vehicle(), PHYSICS_DT, 0.0)
     controller = Controller(Vehicle(), rotors, 0.0)
     of_rotors, of_others = (tuple(map(typeof, values)) for values in _values(controller))
     structure = _declare(_ControllerType, controller, (_declare(_RotorsType, rotors, of_rotors), *of_others))

@@ -8,9 +8,10 @@ import math
 
 import numpy as np
 
+from flyproof.core.frames import Floats
 from flyproof.envs.backends.bullet.engine import pybullet
 from flyproof.scenarios.geometry import bounds
-from flyproof.scenarios.scene import Floats, Scene, Shape
+from flyproof.scenarios.scene import Scene, Shape
 
 SLACK = 0.5  # m that the vehicle may fly before the fixed parts near it are looked up again
 LIMB_REACH = 1.0  # m that a mover's parts may swing beyond its stated radius

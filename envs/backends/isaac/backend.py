@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from flyproof.envs.backend import BEARING, BackendError, Frame, VehicleState
+from flyproof.core.errors import InputError, import_extra
+from flyproof.core.frames import Pose, level
+from flyproof.envs.backend import BEARING, BackendError, Frame, VehicleState, camera_pose
 from flyproof.envs.backends.isaac.cast import Cast
 from flyproof.envs.backends.isaac.options import IsaacOptions
 from flyproof.envs.backends.isaac.process import Bridge, find_python
 from flyproof.envs.backends.stepped import TOUCH, SteppedBackend
-from flyproof.envs.controller import PERIOD, RATE
-from flyproof.envs.mount import camera_pose, level
+from flyproof.envs.controller import PHYSICS_DT, RATE
 from flyproof.envs.usd import paths
-from flyproof.scenarios.errors import InputError, import_extra
-from flyproof.scenarios.reference import Pose
 from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.vehicle import Vehicle
 
@@ -69,7 +68,7 @@ class IsaacBackend(SteppedBackend):
             level=own and {"stage": str(own.file or own.stage), "origin": own.origin, "cast": self._cast.bindings()},
             vehicle=paths.VEHICLE,
             pose=[*(position + self._origin).tolist(), *quaternion.tolist()],
-            period=PERIOD,
+            period=PHYSICS_DT,
         )
         if previous is not None:
             previous.unlink(missing_ok=True)

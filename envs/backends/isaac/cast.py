@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from flyproof.core.frames import Floats, level
 from flyproof.envs.backend import UNLISTED
 from flyproof.envs.backends.isaac.options import OwnStage
-from flyproof.envs.mount import level
 from flyproof.envs.usd import paths
 from flyproof.scenarios.geometry import extents
-from flyproof.scenarios.scene import Floats, Scene
+from flyproof.scenarios.scene import Scene
 
 Poses = dict[str, list[float]]
 """Prim path -> position and xyzw quaternion, in the scene's frame."""

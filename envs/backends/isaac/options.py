@@ -53,4 +53,4 @@ class IsaacOptions(BackendOptions):
 
     def behaviour(self) -> dict[str, Any]:
         """The options that can change a flight."""
-        return self.model_dump(mode="json", include={"frames", "brightness", "level"})
+        return self.model_dump(mode="json", include={"frames", "brightness", "level"}, exclude_defaults=True)

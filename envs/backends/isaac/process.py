@@ -16,9 +16,9 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
+from flyproof.core.errors import InputError
 from flyproof.envs.backend import BackendError
 from flyproof.envs.backends.isaac.bridge import wire
-from flyproof.scenarios.errors import InputError
 
 PYTHON_VARIABLE = "ISAACSIM_PYTHON_EXE"
 SCRIPT = Path(wire.__file__).with_name("__main__.py")

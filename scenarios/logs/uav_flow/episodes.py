@@ -7,9 +7,10 @@ from typing import TypeVar
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.files import read_limited
-from flyproof.scenarios.flight import Flight, Floats
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Floats
+from flyproof.core.settings import read_limited
+from flyproof.scenarios.flight import Flight
 
 CLASSES, EPISODES = "classified_instr.json", "test_jsons"
 MAX_JSON_BYTES = 20_000_000

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, TypeAdapter
 
+from flyproof.core.errors import InputError
 from flyproof.scenarios.checks import Cause, Verdict, holds, judge
-from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.logs.uav_flow.episodes import BenchmarkEpisode, flight_from, read_json
 from flyproof.scenarios.logs.uav_flow.tasks import task_for, unjudged

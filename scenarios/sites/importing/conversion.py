@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from flyproof.scenarios.errors import InputError, unknown_name
-from flyproof.scenarios.scene import PART, Floats, Parts, Scene
+from flyproof.core.errors import InputError, unknown_name
+from flyproof.core.frames import Floats
+from flyproof.scenarios.scene import PART, Parts, Scene
 from flyproof.scenarios.sites.description import REACH, Area
 from flyproof.scenarios.sites.fixed import bare_scene, with_object
 from flyproof.scenarios.sites.importing.cells import Cells, gather

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from flyproof.scenarios.errors import import_extra
+from flyproof.core.errors import import_extra
+from flyproof.core.frames import Floats
 from flyproof.scenarios.geometry import distances
-from flyproof.scenarios.scene import Floats, Parts
+from flyproof.scenarios.scene import Parts
 from flyproof.scenarios.sites.importing.surfaces import Mesh, Surface
 
-PROBES = 5000
+MOTIONS = 5000
 
 
 class Gap(NamedTuple):
@@ -46,13 +47,13 @@ def scatter(surfaces: Sequence[Surface], count: int, rng: np.random.Generator) -
 
 def measure_fit(surfaces: Sequence[Surface], points: Floats, boxes: Parts, rng: np.random.Generator) -> Fit:
     """`points` are on the part of the surface that the boxes, which lie along the axes, were made from."""
-    points = points[:PROBES]
+    points = points[:MOTIONS]
     points = points[KDTree(points).indices]  # neighbours together, which makes `distances` quick
     half = boxes["half_size"]
     areas = (half.prod(axis=1, keepdims=True) / half).ravel()
-    box, axis = np.divmod(rng.choice(len(areas), PROBES, p=areas / areas.sum()), 3)
-    local = rng.uniform(-1, 1, (PROBES, 3))
-    local[np.arange(PROBES), axis] = rng.choice((-1, 1), PROBES)
+    box, axis = np.divmod(rng.choice(len(areas), MOTIONS, p=areas / areas.sum()), 3)
+    local = rng.uniform(-1, 1, (MOTIONS, 3))
+    local[np.arange(MOTIONS), axis] = rng.choice((-1, 1), MOTIONS)
     on_faces = boxes["position"][box] + local * half[box]
     return Fit(Gap.of(distances(boxes, points).clip(min=0)), Gap.of(_distances_to(surfaces, on_faces)))
 

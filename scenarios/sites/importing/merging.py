@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.scene import Floats
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Floats
 from flyproof.scenarios.sites.importing.cells import Cells
 from flyproof.scenarios.sites.importing.surfaces import Integers
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from flyproof.scenarios.errors import InputError, import_extra
-from flyproof.scenarios.scene import Floats
+from flyproof.core.errors import InputError, import_extra
+from flyproof.core.frames import Floats
 from flyproof.scenarios.sites.description import GREY
 from flyproof.scenarios.sites.importing.surfaces import Cloud, Mesh, Surface
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from flyproof.scenarios.scene import Floats
+from flyproof.core.frames import Floats
 
 Integers = NDArray[np.int64]
 CHUNK = 500_000  # points handled at once

@@ -19,9 +19,9 @@ import pytest
 from flyproof.agents import AgentUnavailableError
 from flyproof.agents.registry import agent_capacity, load_agent
 from flyproof.agents.remote.arrays import decode
-from flyproof.agents.trajectory import turned
-from flyproof.runners.episode_loop import fly
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
+from flyproof.core.frames import turned
+from flyproof.runners.rollout import rollout
 from flyproof.scenarios.flight import Ending
 
 STILL = {"actions": np.zeros((1, 4))}
@@ -47,7 +47,7 @@ def raising(error):
 def test_each_protocol_carries_the_exact_image_and_words(stand_in, protocol, episode, backend):
     server = stand_in(protocol, lambda request: STILL)
     agent, seen = load_agent(f"{server.url}?latency=0.1"), []
-    flight = fly(briefly(episode), agent, backend, on_answer=lambda shown, _: seen.append(shown)).flight
+    flight = rollout(briefly(episode), agent, backend, on_answer=lambda shown, _: seen.append(shown)).flight
     assert flight.ending == Ending.DURATION
     sent = server.requests[0]
     if "groot" in protocol:
@@ -70,7 +70,7 @@ def test_uav_flow_is_centimetres_to_the_right_with_degrees_in_and_radians_out(st
         )
 
     server = stand_in("uavflow", policy)
-    flight = fly(episode, load_agent(f"{server.url}?rate=0.4"), backend, executor=executor).flight
+    flight = rollout(episode, load_agent(f"{server.url}?rate=0.4"), backend, executor=executor).flight
     assert flight.ending == Ending.STOPPED
     assert moved(flight, episode) == pytest.approx([0.5, -0.8, 0.3, -math.radians(40)], abs=0.1)
     assert len(server.requests) == 2
@@ -79,7 +79,7 @@ def test_uav_flow_is_centimetres_to_the_right_with_degrees_in_and_radians_out(st
 
 def test_a_reply_that_says_done_is_flown_to_its_end(stand_in, episode, backend):
     server = stand_in("openpi", lambda request: {"actions": np.tile([0, 0, 0.4, 0], (20, 1)), "done": True})
-    flight = fly(episode, load_agent(server.url), backend).flight
+    flight = rollout(episode, load_agent(server.url), backend).flight
     assert (flight.ending, len(server.requests)) == (Ending.STOPPED, 1)
     assert flight.time[~flight.braking][-1] == pytest.approx(2.0)
     assert moved(flight, episode)[2] == pytest.approx(0.75, abs=0.08)
@@ -92,7 +92,7 @@ def test_groot_gets_the_past_frames_and_split_actions_that_it_declares(stand_in,
     }
     reply = {"linear": np.float32([[[0, 0, 0.5]] * 2]), "turn": np.zeros((1, 2, 1), np.float32)}
     server = stand_in("groot", lambda _: reply | {"done": len(server.requests) > 9}, metadata=configs)
-    fly(episode, load_agent(server.url), backend)
+    rollout(episode, load_agent(server.url), backend)
     heights = np.array([request["state"]["pose"][0, :, 2] for request in server.requests])
     assert heights[-1, 1] > 0.2
     assert heights[:, 0].tolist() == [heights[0, 1]] * 3 + heights[:-3, 1].tolist()
@@ -128,7 +128,7 @@ def test_a_server_that_never_speaks_is_given_up_on():
 def test_a_slow_server_fails_the_episode_and_is_named(stand_in, protocol, episode, backend):
     release = threading.Event()
     server = stand_in(protocol, lambda request: release.wait(10) and STILL)
-    flown = fly(episode, load_agent(server.url), backend, deadline=0.5)
+    flown = rollout(episode, load_agent(server.url), backend, deadline=0.5)
     release.set()
     assert (flown.flight.ending, flown.abandoned) == (Ending.AGENT_ERROR, False)
     assert f"{server.url} is too slow" in flown.flight.ending_detail
@@ -137,7 +137,7 @@ def test_a_slow_server_fails_the_episode_and_is_named(stand_in, protocol, episod
 def test_a_server_that_dies_gives_no_verdict(stand_in, protocol, episode, backend):
     server = stand_in(protocol, lambda request: STILL if len(server.requests) < 3 else sys.exit())
     with pytest.raises(AgentUnavailableError, match=f"lost {server.url} in mid-episode"):
-        fly(episode, load_agent(server.url), backend)
+        rollout(episode, load_agent(server.url), backend)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_a_server_that_dies_gives_no_verdict(stand_in, protocol, episode, backen
     ],
 )
 def test_a_policy_that_fails_is_told_from_one_of_the_wrong_shape(stand_in, protocol, episode, backend, policy, words):
-    flight = fly(episode, load_agent(stand_in(protocol, policy).url), backend).flight
+    flight = rollout(episode, load_agent(stand_in(protocol, policy).url), backend).flight
     assert flight.ending == Ending.AGENT_ERROR
     assert words in flight.ending_detail and "Traceback" not in flight.ending_detail
 
@@ -166,7 +166,7 @@ def test_a_policy_that_fails_is_told_from_one_of_the_wrong_shape(stand_in, proto
     ],
 )
 def test_a_reply_that_is_no_plan_is_described(stand_in, episode, backend, reply, words):
-    assert words in fly(episode, load_agent(stand_in("openpi", lambda _: reply).url), backend).flight.ending_detail
+    assert words in rollout(episode, load_agent(stand_in("openpi", lambda _: reply).url), backend).flight.ending_detail
 
 
 def test_bfloat16_is_read_in_every_encoding():
@@ -201,12 +201,12 @@ def test_a_token_is_sent_but_never_recorded(stand_in, protocol, episode, backend
     server = stand_in(protocol, raising(KeyError(SECRET)), token=SECRET, metadata={"key": {"is": SECRET}})
     monkeypatch.setenv("TOKEN", SECRET)
     agent = load_agent(f"{server.url}?token_env=TOKEN")
-    detail = fly(episode, agent, backend).flight.ending_detail
+    detail = rollout(episode, agent, backend).flight.ending_detail
     assert len(server.requests) == 1
     assert SECRET not in detail + json.dumps(agent.card.details)
     monkeypatch.setenv("TOKEN", "another")
     with pytest.raises(AgentUnavailableError, match=r"refused the token in \$TOKEN"):
-        fly(episode, load_agent(f"{server.url}?token_env=TOKEN"), backend)
+        rollout(episode, load_agent(f"{server.url}?token_env=TOKEN"), backend)
 
 
 @pytest.mark.parametrize(
@@ -240,7 +240,7 @@ def test_a_checkpoint_swapped_between_episodes_is_noticed(stand_in, episode, bac
     agent = load_agent(server.url)
     server.metadata = {"step": np.array([2000])}
     with pytest.raises(AgentUnavailableError, match="another checkpoint"):
-        fly(episode, agent, backend)
+        rollout(episode, agent, backend)
 
 
 def test_a_server_restarted_between_episodes_is_noticed(stand_in, closed_port, episode, backend):
@@ -251,7 +251,7 @@ def test_a_server_restarted_between_episodes_is_noticed(stand_in, closed_port, e
     starter = threading.Timer(1.0, lambda: stand_in("openpi", lambda _: STILL, port=closed_port))
     starter.start()
     with pytest.raises(AgentUnavailableError, match="was restarted"):
-        fly(episode, agent, backend)
+        rollout(episode, agent, backend)
     starter.join()
 
 
@@ -292,7 +292,7 @@ def test_our_own_queueing_is_neither_latency_nor_a_missed_deadline(stand_in, epi
         return turn()
 
     agent.turn = turn_behind_the_other
-    flown = fly(
+    flown = rollout(
         episode, agent, backend, latency="measured", deadline=1.0, on_call=lambda _: calls.append(time.monotonic())
     )
     assert calls[2] - calls[1] > 1.4
@@ -309,9 +309,9 @@ def test_tls_checks_the_servers_certificate(stand_in, kind, episode, backend, tm
     context.load_cert_chain(certificate, key)
     url = stand_in(kind, lambda _: STILL, tls=context).url + "?tls=true&wait=0"
     with pytest.raises(AgentUnavailableError, match="certificate verify failed"):
-        fly(briefly(episode), load_agent(url), backend)
+        rollout(briefly(episode), load_agent(url), backend)
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    assert fly(briefly(episode), load_agent(url), backend).flight.ending == Ending.DURATION
+    assert rollout(briefly(episode), load_agent(url), backend).flight.ending == Ending.DURATION
 
 
 def test_the_documented_file_flies(stand_in, episode, backend, tmp_path):
@@ -320,6 +320,6 @@ def test_the_documented_file_flies(stand_in, episode, backend, tmp_path):
     server = stand_in("openpi", lambda _: {"actions": rows if len(server.requests) < 3 else np.ones((1, 7))})
     text = re.sub("openpi://.*", server.url, re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
     (tmp_path / "pi0.yaml").write_text(text)
-    flight = fly(episode, load_agent(str(tmp_path / "pi0.yaml")), backend).flight
+    flight = rollout(episode, load_agent(str(tmp_path / "pi0.yaml")), backend).flight
     assert flight.ending == Ending.STOPPED and moved(flight, episode)[2] > 0.3
     assert server.requests[-1]["observation/state"][2] < -0.2

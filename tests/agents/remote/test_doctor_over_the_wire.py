@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from flyproof.runners.cli import main
+from flyproof.cli.main import main
 
 GOALS = {"Turn left": (0, 0, 0, -90), "forward": (200, 0, 0, 0), "left": (0, -200, 0, 0), "up": (0, 0, 100, 0)}
 

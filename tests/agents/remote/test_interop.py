@@ -12,8 +12,8 @@ import pytest
 
 from flyproof.agents import Agent, AgentUnavailableError, Stop, Velocities
 from flyproof.agents.registry import load_agent
-from flyproof.agents.trajectory import turned
-from flyproof.runners.episode_loop import fly
+from flyproof.core.frames import turned
+from flyproof.runners.rollout import rollout
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.flight import Ending
 
@@ -58,16 +58,16 @@ def test_our_client_drives_their_server(their_side, closed_port, agent_file, epi
     server = their_side(name, path, closed_port)
     agent = load_agent(agent_file(f"{name}://127.0.0.1:{closed_port}", wait=60, **KEYS.get(name, {})))
 
-    failed = fly(replace(episode, instruction="fail"), agent, backend).flight
+    failed = rollout(replace(episode, instruction="fail"), agent, backend).flight
     assert "reported an error" in failed.ending_detail
     assert ("unnorm_key" if name == "openvla" else "wrist_image") in failed.ending_detail
 
-    flight = fly(episode, agent, backend).flight
+    flight = rollout(episode, agent, backend).flight
     assert flight.ending == Ending.SETTLED
     assert turned(flight.position[-1] - episode.start[:3], -episode.start.yaw) == pytest.approx([0, 1, 0.5], abs=0.08)
 
     with pytest.raises(AgentUnavailableError, match="in mid-episode"):
-        fly(episode, agent, backend, on_answer=lambda *_: (server.kill(), server.wait()))
+        rollout(episode, agent, backend, on_answer=lambda *_: (server.kill(), server.wait()))
 
 
 def test_their_client_flies_diffwam_through_our_server(their_side, served, episode, backend, tmp_path):
@@ -88,5 +88,5 @@ def test_their_client_flies_diffwam_through_our_server(their_side, served, episo
             reply = json.loads(client.stdout.readline())
             return Stop() if reply["done"] else Velocities(np.array(reply["actions"]), tilt=reply["tilts"][5][0])
 
-    verdict = judge(fly(episode, ThroughTheirClient(), backend).flight, episode.task)
+    verdict = judge(rollout(episode, ThroughTheirClient(), backend).flight, episode.task)
     assert verdict.passed, verdict.cause

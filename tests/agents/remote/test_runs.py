@@ -11,12 +11,12 @@ import numpy as np
 import pytest
 
 from flyproof.agents.registry import load_agent
+from flyproof.cli.main import main
+from flyproof.core.errors import InputError
 from flyproof.runners import evaluate
-from flyproof.runners.batch import crew
-from flyproof.runners.cli import main
+from flyproof.runners.batch import pool
 from flyproof.runners.records import read_run
 from flyproof.runners.report.entries import make_entries
-from flyproof.scenarios.errors import InputError
 
 QUICK = {"scenario": "forward", "split": "val", "video": "none", "workers": 0}
 
@@ -31,7 +31,7 @@ def test_a_server_that_dies_loses_no_episode_and_another_checkpoint_cannot_finis
     stand_in, agent_file, tmp_path, monkeypatch
 ):
     """Two of each server's requests are the warm-up's."""
-    monkeypatch.setattr(crew, "PAUSE", 0.0)
+    monkeypatch.setattr(pool, "PAUSE", 0.0)
     dying = stand_in("openpi", lambda _: {"done": len(dying.requests) < 5 or sys.exit()}, metadata={"step": 1})
 
     def run(server, label="first"):
@@ -153,7 +153,7 @@ def test_a_server_resumes_only_if_it_is_shown_or_said_to_be_the_same(stand_in, t
 
 
 def test_another_policy_started_at_the_address_cannot_finish_the_run(stand_in, turn, tmp_path, monkeypatch):
-    monkeypatch.setattr(crew, "PAUSE", 0.0)
+    monkeypatch.setattr(pool, "PAUSE", 0.0)
 
     def policy(request):
         if (tmp_path / "run/episodes/rotate-0000").exists():

@@ -16,7 +16,7 @@ from flyproof.agents.contract import AgentContract
 from flyproof.agents.registry import load_agent
 from flyproof.agents.remote.arrays import pack, unpack
 from flyproof.runners import evaluate
-from flyproof.runners.episode_loop import fly
+from flyproof.runners.rollout import rollout
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.logs import write_trajectory
 from flyproof.scenarios.scenario import load_scenario, make_episode
@@ -52,7 +52,7 @@ class TooFast(Hover):
 def serve_command(*words):
     # As at a terminal: a shell's background job, which pytest may be, inherits Ctrl-C as ignored.
     program = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-    program += "from flyproof.runners.cli import main; main()"
+    program += "from flyproof.cli.main import main; main()"
     command = [sys.executable, "-c", program, "serve", "--port", "0", *words]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
@@ -66,7 +66,7 @@ def test_an_agent_flies_the_same_bytes_behind_a_socket(served, backend, name):
     episode = make_episode(load_scenario("traverse"), 3, "val")
     here, there = load_agent(name), load_agent(served(lambda: load_agent(name)))
     assert replace(there.card, details={}) == here.card
-    ours, theirs = fly(episode, here, backend), fly(episode, there, backend)
+    ours, theirs = rollout(episode, here, backend), rollout(episode, there, backend)
     assert write_trajectory(theirs.flight) == write_trajectory(ours.flight)
     assert theirs.plans == ours.plans
     assert judge(theirs.flight, episode.task) == judge(ours.flight, episode.task)
@@ -75,12 +75,12 @@ def test_an_agent_flies_the_same_bytes_behind_a_socket(served, backend, name):
 def test_an_agents_exception_fails_the_episode_and_the_server_goes_on(served, episode, backend):
     agent = load_agent(served(Raises, copies=1))
     for _ in range(2):
-        assert "reported an error: KeyError: 'wrist'" in fly(episode, agent, backend).flight.ending_detail
+        assert "reported an error: KeyError: 'wrist'" in rollout(episode, agent, backend).flight.ending_detail
 
 
 def test_a_served_expert_gives_no_verdict_on_a_scenario_that_it_cannot_know(served, episode, backend):
     with pytest.raises(AgentUnavailableError, match="only the shipped scenarios"):
-        fly(replace(episode, seed=5), load_agent(served(Expert)), backend)
+        rollout(replace(episode, seed=5), load_agent(served(Expert)), backend)
 
 
 def test_workers_that_share_the_server_do_not_share_its_agent(served, observe):

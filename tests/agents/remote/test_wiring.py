@@ -12,7 +12,7 @@ from flyproof.agents.remote.actions import read_reply
 from flyproof.agents.remote.inputs import inputs_of
 from flyproof.agents.remote.wiring import ActionWiring, Wiring
 from flyproof.agents.trajectory import anchor
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
 
 QUARTER = math.pi / 2
 

@@ -15,17 +15,16 @@ from pytest import approx
 from standin_world import Actor
 
 from flyproof.agents.registry import load_agent
+from flyproof.cli.main import main
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Pose, rotation_matrix
 from flyproof.envs.backend import UNLISTED, BackendError, Frame
 from flyproof.envs.backends import choose_backend, make_backend
-from flyproof.envs.backends.airsim.pictures import fitted
+from flyproof.envs.backends.airsim.conventions import fitted
 from flyproof.envs.contract import examine, step_length
-from flyproof.envs.mount import rotation_matrix
 from flyproof.envs.proving_ground import GREEN, block, dominant_channel, scene_of
-from flyproof.runners.cli import main
-from flyproof.runners.episode_loop import fly
+from flyproof.runners.rollout import rollout
 from flyproof.scenarios.checks import judge
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.reference import Pose
 from flyproof.scenarios.scenario import load_scenario, make_episode
 from flyproof.scenarios.vehicle import Vehicle, load_vehicle
 
@@ -80,7 +79,7 @@ def test_it_meets_the_contract_and_leaves_the_level_as_it_was(dialect, serve, co
 def test_the_expert_flies(scenario, dialect, serve, connect):
     server = serve(dialect, size=(128, 128))
     episode = make_episode(load_scenario(scenario), 0, "val")
-    flown = fly(episode, load_agent("expert"), connect(server))
+    flown = rollout(episode, load_agent("expert"), connect(server))
     flight = flown.flight
     assert len(flown.views) > len(flight.time) / 3  # for the video, though the expert itself asks for none
     assert judge(flight, episode.task).cause is None

@@ -12,12 +12,11 @@ from pytest import approx
 from standin_wire import signatures
 from standin_world import TICK, World
 
-from flyproof.envs.backends.airsim import ned, wire
-from flyproof.envs.backends.airsim.pictures import to_frame
+from flyproof.core.frames import Pose, heading
+from flyproof.envs.backends.airsim import conventions, wire
+from flyproof.envs.backends.airsim.conventions import to_frame
 from flyproof.envs.backends.airsim.rpc import Connection, RefusedCallError
-from flyproof.envs.mount import heading
 from flyproof.envs.proving_ground import block, scene_of
-from flyproof.scenarios.reference import Pose
 from flyproof.scenarios.vehicle import Vehicle
 
 RECORDINGS = Path(__file__).parent / "recordings"
@@ -64,8 +63,8 @@ def test_the_dialect_is_told_from_recorded_replies(dialect, exchanges):
 def test_recorded_replies_decode(exchanges):
     decoded = {name: [wire.decode(struct, raw) for raw in results(exchanges, name)] for name, struct in STRUCTS.items()}
     placed = decoded["simGetGroundTruthKinematics"][0]
-    assert ned.from_vector(placed.position) == approx([1, -2, 10])
-    assert heading(ned.from_quaternion(placed.orientation)) == approx(-0.5)
+    assert conventions.from_vector(placed.position) == approx([1, -2, 10])
+    assert heading(conventions.from_quaternion(placed.orientation)) == approx(-0.5)
     stamps = [state.timestamp for state in decoded["getMultirotorState"]]
     assert 1.7e18 < stamps[0] < stamps[1] < stamps[2] < stamps[0] + 60e9
     hits = [(hit.has_collided, hit.object_name, hit.normal.z_val) for hit in decoded["simGetCollisionInfo"]]

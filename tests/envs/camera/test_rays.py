@@ -5,10 +5,10 @@ import pybullet
 import pytest
 from scipy.spatial.transform import Rotation
 
+from flyproof.core.errors import InputError
 from flyproof.envs.backend import CameraPose
 from flyproof.envs.camera import Renderer
 from flyproof.scenarios import geometry
-from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.scene import Mover, Shape
 from flyproof.scenarios.world import build_warehouse, draw_outfit, walk_track
 

@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 
+from flyproof.core.frames import Pose, heading
 from flyproof.envs.backends import make_backend
-from flyproof.envs.mount import heading
+from flyproof.scenarios.checks.land import LandCheck
 from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.episode import Episode
-from flyproof.scenarios.reference import Pose, Reference
+from flyproof.scenarios.reference import Reference
 from flyproof.scenarios.scene import PART, Mover, Scene, SceneObject, Shape
-from flyproof.scenarios.task import Land, Rules, Task
+from flyproof.scenarios.task import Rules, Task
 from flyproof.scenarios.vehicle import Vehicle, load_vehicle, vehicle_names
 
 
@@ -81,7 +82,7 @@ def episode_in_hall(hall):
             start=Pose(*start),
             start_tilt=0.0,
             instruction="Land on the pad.",
-            task=Task(stages=(Land(center=(3, 0, 0.02), radius=0.6),), rules=rules),
+            task=Task(stages=(LandCheck(center=(3, 0, 0.02), radius=0.6),), rules=rules),
             reference=Reference(()),
             target=target,
             vehicle=vehicle or Vehicle(),

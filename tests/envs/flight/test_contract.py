@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from flyproof.cli.main import main
 from flyproof.envs.contract import CHECKS
-from flyproof.runners.cli import main
 
 
 def test_doctor_passes_the_embedded_simulator(capsys):

@@ -10,9 +10,9 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pytest import approx
 
+from flyproof.core.errors import InputError
 from flyproof.envs import environment_id
-from flyproof.envs.environment import decode_instruction, encode_instruction
-from flyproof.scenarios.errors import InputError
+from flyproof.envs.spaces import decode_instruction, encode_instruction
 from flyproof.scenarios.scenario import load_scenario, make_episode, scenario_names
 
 STILL = np.zeros(4, np.float32)
@@ -104,7 +104,7 @@ def test_options():
     with gymnasium.make("flyproof/Orbit-v0", vehicle="palm", disturbance={"light": 0}, render_mode="rgb_array") as env:
         _, info = env.reset(seed=1)
         assert not env.render().any()
-        assert env.unwrapped.sortie.episode.vehicle.name == "palm"
+        assert env.unwrapped.simulation.episode.vehicle.name == "palm"
         assert env.reset(seed=1, options={"opposite": True})[1]["instruction"] != info["instruction"]
         with pytest.raises(InputError, match="Did you mean 'opposite'"):
             env.reset(options={"oposite": True})

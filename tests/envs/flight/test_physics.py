@@ -8,12 +8,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from flyproof.core.frames import Pose, rotation_matrix
 from flyproof.envs.backends import make_backend
 from flyproof.envs.backends.bullet.compiled import compiled_push
-from flyproof.envs.controller import PERIOD, Controller
-from flyproof.envs.mount import rotation_matrix
+from flyproof.envs.controller import PHYSICS_DT, Controller
 from flyproof.envs.rotors import Rotors
-from flyproof.scenarios.reference import Pose
 from flyproof.scenarios.vehicle import GRAVITY, Vehicle
 
 HIGH = Pose(-20, -20, 90, 0.3)
@@ -23,7 +22,7 @@ STILL = (0, 0, 0, 0)
 def open_loop(backend, scene, vehicle, thrusts):
     """Start with the rotors already at these thrusts, and no controller."""
     backend.reset(scene, vehicle, HIGH, 0.0)
-    controller = Controller(vehicle, Rotors(vehicle, PERIOD, 0.0), HIGH.yaw)
+    controller = Controller(vehicle, Rotors(vehicle, PHYSICS_DT, 0.0), HIGH.yaw)
     controller.rotors.thrusts = tuple(min(thrust, vehicle.rotor_thrust) for thrust in thrusts)
     controller.update = lambda *_: thrusts
     backend.push = controller.push
@@ -62,7 +61,7 @@ def test_rotors_saturate(bullet, hall, hold):
 
 def test_rotors_lag():
     vehicle = Vehicle(rotor_lag=0.05)
-    rotors = Rotors(vehicle, PERIOD, 0.0)
+    rotors = Rotors(vehicle, PHYSICS_DT, 0.0)
     for _ in range(12):
         rotors.spin((2, 2, 2, -5))
     assert rotors.thrusts == approx([2 * (1 - 1 / math.e)] * 3 + [0])
@@ -77,7 +76,7 @@ def test_left_rotors_roll_it_right_by_torque_over_inertia(bullet, hall, hold):
 
 
 def test_the_mixer_inverts_the_rotors_and_gives_up_yaw_first():
-    rotors = Rotors(Vehicle(rotor_lag=1e-6), PERIOD, 0.0)
+    rotors = Rotors(Vehicle(rotor_lag=1e-6), PHYSICS_DT, 0.0)
     rotors.spin(rotors.mix(8, 0.1, -0.05, 0.02))
     assert (rotors.thrust, *rotors.torque) == approx((8, 0.1, -0.05, 0.02))
     rotors.spin(rotors.mix(8, 0.1, -0.05, 5))
@@ -175,7 +174,7 @@ def test_repeats_to_the_byte_whatever_flew_before(bullet, hall, hold):
 def test_the_compiled_controller_is_the_plain_one_to_the_bit(vehicle):
     """Wild states saturate the lean and the rotors, and wrap the heading."""
     rng = np.random.default_rng(0)
-    plain = Controller(vehicle, Rotors(vehicle, PERIOD, vehicle.mass * GRAVITY), yaw=20)
+    plain = Controller(vehicle, Rotors(vehicle, PHYSICS_DT, vehicle.mass * GRAVITY), yaw=20)
     push = compiled_push(plain)
     for step in range(3000):
         scale = 10 ** rng.uniform(-2, 1)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
 from flyproof.scenarios.vehicle import Vehicle, load_vehicle
 
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from flyproof.envs.mount import camera_pose, level
+from flyproof.cli.main import main
+from flyproof.core.frames import level
+from flyproof.envs.backend import camera_pose
 from flyproof.envs.usd import paths
-from flyproof.runners.cli import main
 from flyproof.scenarios.geometry import bounds, rotations
 from flyproof.scenarios.scenario import load_scenario, make_episode
 from flyproof.scenarios.scene import Shape, Walker

@@ -6,10 +6,10 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from flyproof.cli.main import main
 from flyproof.envs.backends import make_backend
 from flyproof.envs.contract import CHECKS, GROUND, START
 from flyproof.envs.proving_ground import block, scene_of
-from flyproof.runners.cli import main
 from flyproof.runners.records.views import VIEWS
 from flyproof.scenarios.vehicle import Vehicle
 

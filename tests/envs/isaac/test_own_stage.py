@@ -7,12 +7,12 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Pose
 from flyproof.envs.backend import UNLISTED
 from flyproof.envs.backends import choose_backend, make_backend
 from flyproof.envs.backends.isaac.bridge.wire import RefusedError
 from flyproof.envs.proving_ground import block, scene_of
-from flyproof.scenarios.errors import InputError
-from flyproof.scenarios.reference import Pose
 from flyproof.scenarios.vehicle import Vehicle
 
 pytest.importorskip("pxr", reason="needs the usd extra")

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from flyproof.agents.registry import load_agent
+from flyproof.core.frames import wrap
 from flyproof.envs.backends import make_backend
-from flyproof.envs.sortie import Sortie
-from flyproof.runners.episode_loop import fly
+from flyproof.envs.simulation import Simulation
+from flyproof.runners.rollout import rollout
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.flight import Ending
-from flyproof.scenarios.reference import wrap
 from flyproof.scenarios.scenario import load_scenario, make_episode
 
 pytestmark = pytest.mark.heavy
@@ -22,7 +22,7 @@ EPISODES = 7  # of each scenario, and then one for each way of failing
 
 
 def expert(episode, backend):
-    return fly(episode, load_agent("expert"), backend).flight
+    return rollout(episode, load_agent("expert"), backend).flight
 
 
 def opposite(episode, backend):
@@ -31,14 +31,14 @@ def opposite(episode, backend):
 
 def dive(episode, backend):
     """Straight at the foot of the target, without slowing."""
-    sortie, aim = Sortie(episode, backend, keep_views=False), episode.scene.objects[episode.target].position
-    while sortie.ending is None and sortie.time < 15:
-        *position, yaw = sortie.pose()
+    simulation, aim = Simulation(episode, backend, keep_views=False), episode.scene.objects[episode.target].position
+    while simulation.ending is None and simulation.time < 15:
+        *position, yaw = simulation.pose()
         east, north, up = np.subtract(aim, position) / math.dist(aim, position) * 1.5
         bearing, across = wrap(math.atan2(north, east) - yaw), math.hypot(east, north)
-        sortie.step((across * math.cos(bearing), across * math.sin(bearing), up), 0.0)
-    sortie.end(Ending.STOPPED)
-    return sortie.flight()
+        simulation.step((across * math.cos(bearing), across * math.sin(bearing), up), 0.0)
+    simulation.end(Ending.STOPPED)
+    return simulation.flight()
 
 
 def test_verdicts_agree_with_pybullet(start, physx):

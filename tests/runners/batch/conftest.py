@@ -8,10 +8,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from flyproof.cli.main import main
+from flyproof.core.storage import write_file, write_folder
 from flyproof.runners import evaluate
-from flyproof.runners.cli import main
-from flyproof.runners.records import AgentInfo, EpisodeKey, EpisodeResult, Fingerprints, RunArguments, RunInfo, read_run
-from flyproof.runners.records.storage import write_file, write_folder
+from flyproof.runners.options import RunArguments
+from flyproof.runners.records import AgentInfo, EpisodeKey, EpisodeResult, Fingerprints, RunInfo, read_run
 
 HERE = Path(__file__).parent
 SCRIPT = HERE.parents[2] / "runners" / "closed_loop.py"

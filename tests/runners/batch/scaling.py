@@ -9,8 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from flyproof.runners.batch.options import Handling, make_arguments
-from flyproof.runners.batch.running import Watcher, run_batch
+from flyproof.runners.batch.arguments import make_arguments
+from flyproof.runners.evaluation import Watcher, run_batch
+from flyproof.runners.options import ExecutionOptions
 
 AGENT = f"{Path(__file__).with_name('stand_ins.py')}:Quitter"
 
@@ -38,7 +39,7 @@ def measure(episodes):
     before, scales = [cpu(resource.RUSAGE_SELF), cpu(resource.RUSAGE_CHILDREN)], Scales()
     with tempfile.TemporaryDirectory() as folder:
         arguments = make_arguments(agent=AGENT, scenario="vertical", episodes=episodes)
-        run = run_batch(AGENT, arguments, Handling(Path(folder), workers=1, video="none"), scales)
+        run = run_batch(AGENT, arguments, ExecutionOptions(Path(folder), workers=1, video="none"), scales)
         parent, worker = cpu(resource.RUSAGE_SELF) - before[0], cpu(resource.RUSAGE_CHILDREN) - before[1]
     print(
         f"{episodes} episodes, {run.summary.errors} errors: worker {worker:.1f} s, parent {parent:.1f} s, "

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from flyproof.agents import Agent, AgentCard, AgentUnavailableError, Stop, Velocities
+from flyproof.agents.agent import policy_seed
 from flyproof.agents.baselines import Expert
-from flyproof.agents.seeding import policy_seed
 from flyproof.scenarios.scenario import load_scenario, make_episode
 
 

@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 
+from flyproof.core.errors import InputError
 from flyproof.runners import evaluate, read_run
 from flyproof.runners.records.views import StoredViews
 from flyproof.runners.report.detail import DETAIL
-from flyproof.scenarios.errors import InputError
 
 OPTIONS = {"agent": "expert", "scenario": "rotate", "episodes": 2, "video": "none", "workers": 0}
 DAMAGE = {

@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 from flyproof.runners import compare, evaluate, read_run
-from flyproof.runners.batch.episode_settings import episode_settings
-from flyproof.runners.batch.options import make_arguments
-from flyproof.runners.batch.planning import plan_run
+from flyproof.runners.batch.arguments import make_arguments
+from flyproof.runners.batch.planning import episode_settings, plan_run
 from flyproof.runners.gate import write_baseline
 from flyproof.runners.records import AgentInfo, EpisodeResult, Fingerprints, Limits, Run, RunInfo
 

@@ -195,7 +195,7 @@ def test_an_internal_error_does_not_exit_as_a_regression(flyproof, monkeypatch, 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows reports a closed pipe as another error")
 def test_nor_does_a_closed_pipe(sample):
     baseline, _ = sample("safe")
-    command = [sys.executable, "-c", "from flyproof.runners.cli import main; main()", "compare", baseline, baseline]
+    command = [sys.executable, "-c", "from flyproof.cli.main import main; main()", "compare", baseline, baseline]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         process.stdout.close()
     assert process.returncode == 141

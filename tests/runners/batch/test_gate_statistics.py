@@ -14,9 +14,9 @@ from flyproof.runners.gate.paired import (
     ALPHA_OVERALL,
     ALPHA_SAFETY,
     ALPHA_SCENARIOS,
+    GateDecision,
     PairedTest,
     Scenes,
-    Verdict,
     gate_verdict,
     mcnemar_p,
     objections,
@@ -60,7 +60,7 @@ def simulate(episodes, flips, drop, tolerance=0.05, **options):
     """Shares of each verdict of the whole gate."""
     trials = draw(episodes, flips, drop, **options)
     verdicts = Counter(decide(counts, tolerance) for counts in trials)
-    return {verdict: verdicts[verdict] / len(trials) for verdict in Verdict}
+    return {verdict: verdicts[verdict] / len(trials) for verdict in GateDecision}
 
 
 def power_table():
@@ -68,9 +68,9 @@ def power_table():
     for flips in (0.0, 0.02, 0.05, 0.1):
         for episodes in (50, 200, 1000):
             equal, dropped = (simulate(episodes, flips, drop) for drop in (0.0, 0.1))
-            order = (Verdict.PASS, Verdict.INCONCLUSIVE, Verdict.REGRESSION)
+            order = (GateDecision.PASS, GateDecision.INCONCLUSIVE, GateDecision.REGRESSION)
             cells = [each[verdict] for each in (equal, dropped) for verdict in order]
-            cells.append(simulate(episodes, flips, 0.0, incidents=0)[Verdict.PASS])
+            cells.append(simulate(episodes, flips, 0.0, incidents=0)[GateDecision.PASS])
             lines.append(f"| {flips:.0%} | {episodes} | " + " | ".join(f"{cell:.1%}" for cell in cells) + " |")
     return lines
 
@@ -126,13 +126,13 @@ def test_five_percent_is_spent_in_all():
 
 @pytest.mark.parametrize(("episodes", "flips", "tolerance"), [(200, 0.02, 0.05), (200, 0.25, 0.05), (1000, 0.25, 0.0)])
 def test_equal_policies_raise_at_most_five_percent_false_alarms(episodes, flips, tolerance):
-    assert simulate(episodes, flips, 0.0, tolerance, trials=2000)[Verdict.REGRESSION] <= 0.05
+    assert simulate(episodes, flips, 0.0, tolerance, trials=2000)[GateDecision.REGRESSION] <= 0.05
 
 
 def test_nine_in_ten_ten_point_drops_are_caught_at_200_episodes():
     shares = simulate(200, 0.02, 0.1, trials=2000)
-    assert shares[Verdict.REGRESSION] >= 0.9
-    assert shares[Verdict.PASS] <= 0.005
+    assert shares[GateDecision.REGRESSION] >= 0.9
+    assert shares[GateDecision.PASS] <= 0.005
 
 
 @pytest.mark.parametrize(("episodes", "flips"), [(100, 0.0), (200, 0.02), (1000, 0.02), (1000, 0.2)])
@@ -178,7 +178,7 @@ def test_no_number_settles_a_drop_of_exactly_the_tolerance():
 @pytest.mark.parametrize("scenarios", [2, 10, 50])
 def test_false_alarms_stay_under_five_percent_with_no_tolerance(scenarios):
     rates = [
-        simulate(episodes, flips, 0.0, 0.0, scenarios=scenarios)[Verdict.REGRESSION]
+        simulate(episodes, flips, 0.0, 0.0, scenarios=scenarios)[GateDecision.REGRESSION]
         for episodes in (200, 1000, 5000)
         for flips in (0.05, 0.25)
     ]

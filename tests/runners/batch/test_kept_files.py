@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from flyproof.runners.new_files import require_own_png, write_png
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
+from flyproof.runners.user_files import require_own_png, write_png
 
 FLY = "--scenario rotate --episodes 1 --workers 0"
 COMMANDS = {

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from flyproof.core.errors import InputError
 from flyproof.runners import evaluate, read_run
-from flyproof.scenarios.errors import InputError
 
 PLUGINS = """
 import math, multiprocessing, os, re, subprocess, sys, time

@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from flyproof.runners.batch.videos import choose_videos
-from flyproof.runners.records import EpisodeResult, RunArguments, read_run, summarise
+from flyproof.core.errors import InputError
+from flyproof.core.storage import write_folder
+from flyproof.runners.batch.output import choose_videos
+from flyproof.runners.options import RunArguments
+from flyproof.runners.records import EpisodeResult, read_run, summarise
 from flyproof.runners.records.junit import run_junit
 from flyproof.runners.records.rates import Rate, wilson_interval
-from flyproof.runners.records.storage import write_folder
 from flyproof.runners.report import write_report
 from flyproof.scenarios.checks import judge
-from flyproof.scenarios.errors import InputError
 
 
 def result(seed, outcome, scenario="orbit", **fields):

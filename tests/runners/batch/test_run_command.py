@@ -8,10 +8,10 @@ import sys
 import filelock
 import pytest
 
+from flyproof.core.errors import InputError
 from flyproof.runners import read_run
-from flyproof.runners.batch.options import make_arguments
+from flyproof.runners.batch.arguments import make_arguments
 from flyproof.runners.batch.planning import plan_run
-from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.library import SCENARIO_FOLDER
 
 QUICKLY = ["--workers", "0", "--video", "none"]
@@ -60,7 +60,7 @@ def test_bad_input_is_one_line_and_leaves_nothing(flyproof, tmp_path, monkeypatc
 
 def test_help_loads_nothing_heavy():
     program = "import sys, atexit; atexit.register(lambda: print(*sys.modules))\n"
-    program += "from flyproof.runners.cli import main; main([])"
+    program += "from flyproof.cli.main import main; main([])"
     output = subprocess.run([sys.executable, "-P", "-c", program], capture_output=True, text=True, check=True).stdout
     assert "compare" in output.split()
     assert not {"numpy", "torch", "scipy"} & set(output.split())

@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from flyproof.runners.batch.display import print_run
+from flyproof.cli.run_output import print_run
 from flyproof.runners.records import EpisodeSettings
-from flyproof.runners.records.endings import ENDINGS
 from flyproof.runners.records.junit import run_junit
+from flyproof.runners.records.result import ENDINGS
 from flyproof.scenarios.flight import Ending
 
 STOP_AT_ONCE = """

@@ -13,16 +13,16 @@ import time
 import pytest
 
 from flyproof.agents import Agent, AgentCard, Stop
+from flyproof.core.errors import InputError
 from flyproof.envs.backend import BackendError
 from flyproof.envs.backends.bullet.backend import BulletBackend
 from flyproof.runners import evaluate, read_run
-from flyproof.runners.batch import crew, process
-from flyproof.scenarios.errors import InputError
+from flyproof.runners.batch import pool, process
 
 
 @pytest.fixture(autouse=True)
 def no_pause(monkeypatch):
-    monkeypatch.setattr(crew, "PAUSE", 0.0)
+    monkeypatch.setattr(pool, "PAUSE", 0.0)
 
 
 def test_two_workers_of_which_one_is_killed_leave_the_same_bytes(launch, calm, contents, stage, tmp_path, monkeypatch):

@@ -9,7 +9,8 @@ from flyproof.agents.agent import AgentCard
 from flyproof.agents.baselines import Expert
 from flyproof.agents.plans import Stop, Velocities
 from flyproof.runners import evaluate
-from flyproof.runners.records import AgentInfo, EpisodeKey, EpisodeResult, Fingerprints, RunArguments, RunInfo
+from flyproof.runners.options import RunArguments
+from flyproof.runners.records import AgentInfo, EpisodeKey, EpisodeResult, Fingerprints, RunInfo
 from flyproof.runners.report import write_report
 from flyproof.runners.video import write_video
 

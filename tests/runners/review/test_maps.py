@@ -6,10 +6,11 @@ from scipy.spatial.transform import Rotation
 
 from flyproof.runners.maps import draw_map, make_chart
 from flyproof.runners.maps.footprints import footprints
-from flyproof.runners.maps.palette import COLORS
+from flyproof.runners.maps.style import COLORS
+from flyproof.scenarios.checks.land import LandCheck
 from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.scene import PART, Shape
-from flyproof.scenarios.task import Land, Task
+from flyproof.scenarios.task import Task
 
 LYING = Rotation.from_euler("y", 90, degrees=True).as_quat()
 TURNED = Rotation.from_euler("z", 30, degrees=True).as_quat()
@@ -44,7 +45,7 @@ def test_the_roof_and_what_is_covered_or_far_away_are_left_out():
 
 def test_a_bare_log_is_drawn_with_x_to_the_right_and_y_up():
     corner = np.array([[100, 50, 1], [108, 50, 1], [108, 54, 1.0]])
-    flight, task = Flight(np.array([7.0, 15, 19]), corner), Task(stages=[Land(center=(101, 54, 0), radius=1)])
+    flight, task = Flight(np.array([7.0, 15, 19]), corner), Task(stages=[LandCheck(center=(101, 54, 0), radius=1)])
     chart, picture = make_chart(task, flight), np.asarray(draw_map(task, flight, failed_at=11, size=400), dtype=int)
 
     def drawn(color):

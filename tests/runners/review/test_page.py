@@ -7,8 +7,8 @@ import time
 import numpy as np
 import pytest
 
+from flyproof.cli.main import main
 from flyproof.runners import compare
-from flyproof.runners.cli import main
 from flyproof.runners.gate import write_baseline
 from flyproof.runners.report import write_comparison, write_report
 from flyproof.runners.report.detail import DETAIL

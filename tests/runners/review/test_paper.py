@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from flyproof.runners.cli import main
-from flyproof.runners.escaping import csv_cell, latex_text, markdown_text, xml_text
+from flyproof.cli.main import main
+from flyproof.core.escaping import csv_cell, latex_text, markdown_text, xml_text
 from flyproof.runners.records import read_run
 from flyproof.runners.report.entries import make_entries
 from flyproof.runners.report.figures import sweeps

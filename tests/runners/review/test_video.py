@@ -7,9 +7,9 @@ from imageio_ffmpeg import read_frames
 
 from flyproof.agents.agent import Agent, AgentCard
 from flyproof.agents.plans import Stop, Velocities
+from flyproof.cli.main import main
 from flyproof.envs.camera import Renderer
 from flyproof.runners import evaluate
-from flyproof.runners.cli import main
 from flyproof.runners.records import EpisodeRecord
 from flyproof.runners.records.views import VIEWS, encode_views
 from flyproof.runners.video import write_video

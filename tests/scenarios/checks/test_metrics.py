@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
+from flyproof.scenarios.checks.follow import FollowCheck
+from flyproof.scenarios.checks.move import MoveCheck
 from flyproof.scenarios.metrics import measure, ndtw
-from flyproof.scenarios.task import Follow, Move, Task
+from flyproof.scenarios.task import Task
 
-TASK = Task(stages=[Move(direction="forward", distance=4)])
+TASK = Task(stages=[MoveCheck(direction="forward", distance=4)])
 
 
 def test_ndtw_matches_the_textbook_recurrence():
@@ -44,7 +46,7 @@ def test_hovering_reaches_an_orbits_endpoint_but_scores_low_on_ndtw(pilot):
 
 
 def test_following_counts_occlusions_and_unflown_time(pilot):
-    task = Task(stages=[Follow(track=((0, 3, 0),), duration=20, catch_up=0)])
+    task = Task(stages=[FollowCheck(track=((0, 3, 0),), duration=20, catch_up=0)])
     flight = pilot().wait(20).flight(target_in_view=lambda t: (t < 4) | ((t >= 6) & (t < 17)))
     metrics = measure(flight, flight, task)
     names = ("time_in_view", "time_in_range", "recovery_rate", "recovery_time")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
 from flyproof.scenarios.flight import Ending, Flight
 from flyproof.scenarios.logs import as_written, parse_flight, read_flight, reading
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from flyproof.runners.cli import main
+from flyproof.cli.main import main
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.logs.uav_flow import read_benchmark, task_for
 

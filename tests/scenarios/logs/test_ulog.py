@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from flyproof.scenarios.checks import judge
+from flyproof.scenarios.checks.land import LandCheck
 from flyproof.scenarios.logs.ulog import flight_from
-from flyproof.scenarios.task import Land, Task
+from flyproof.scenarios.task import Task
 
 TIME = np.arange(400) / 50
 
@@ -22,7 +23,7 @@ def test_a_late_land_detector_does_not_hide_the_speed_of_impact(speed, passed):
     landed = {"timestamp": np.array([19e6, 25.5e6]), "landed": np.array([0, 1])}
     flight = flight_from("log", local_position(np.clip(speed * (4 - TIME), 0, 2)), landed)
     assert [*flight.position[0], flight.yaw[0]] == [1, -2, 2, -0.5]
-    verdict = judge(flight, Task(stages=[Land(center=(1, -2, 0), radius=0.5)]))
+    verdict = judge(flight, Task(stages=[LandCheck(center=(1, -2, 0), radius=0.5)]))
     assert (verdict.passed, verdict.conditions[1].passed) == (passed, passed)
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from flyproof.agents.registry import load_agent
+from flyproof.cli.main import main
 from flyproof.envs.backends import make_backend
-from flyproof.runners.cli import main
-from flyproof.runners.episode_loop import fly
+from flyproof.runners.rollout import rollout
 from flyproof.scenarios.sites.fixed import load_site
 
 
@@ -35,7 +35,7 @@ def lab(site_of, examples):
 @pytest.fixture(scope="module")
 def expert():
     with closing(make_backend("bullet")) as backend:
-        yield lambda episode: fly(episode, load_agent("expert"), backend).flight
+        yield lambda episode: rollout(episode, load_agent("expert"), backend).flight
 
 
 @pytest.fixture

@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
+from flyproof.core.errors import InputError
+from flyproof.core.frames import level
+from flyproof.envs.backend import camera_pose
 from flyproof.envs.camera import Renderer
-from flyproof.envs.mount import camera_pose, level
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.disturbance import Disturbance
-from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.scenario import Scenario, make_episode
 from flyproof.scenarios.sites.description import StartRegion
-from flyproof.scenarios.sites.starts import draw_places
+from flyproof.scenarios.sites.search import draw_places
 from flyproof.scenarios.vehicle import load_vehicle
 
 

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
 from flyproof.scenarios.geometry import bounds, distances, first_hits, nearest_parts
 from flyproof.scenarios.sites.importing import ImportOptions, import_site
 from flyproof.scenarios.sites.importing.conversion import AXES

@@ -4,11 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from flyproof.scenarios.errors import InputError
+from flyproof.core.errors import InputError
 from flyproof.scenarios.geometry import bounds, distances
 from flyproof.scenarios.scenario import load_scenario, make_episode
 from flyproof.scenarios.scene import Light
-from flyproof.scenarios.sites.carving import carve
+from flyproof.scenarios.sites.fixed import carve
 from flyproof.scenarios.world import save_scene
 from flyproof.scenarios.world.parts import ball, box, pack
 

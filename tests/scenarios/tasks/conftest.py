@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from flyproof.envs.backends import make_backend
-from flyproof.envs.sortie import Sortie
+from flyproof.envs.simulation import Simulation
 from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.flight import Ending, Flight
 from flyproof.scenarios.reference import Progress
@@ -95,20 +95,20 @@ class Pen:
 
     def fly(self, backend, stops=True, until=None):
         """The same in physics, as closely as the vehicle can, then Stop or else a hover until the flight ends."""
-        table, sortie = np.array(self.rows, dtype=float), Sortie(self.episode, backend)
+        table, simulation = np.array(self.rows, dtype=float), Simulation(self.episode, backend)
 
         def drawn(time):
             return np.array([np.interp(time, table[:, 0], column) for column in table.T[1:]])
 
-        while sortie.ending is None:
-            if stops and sortie.time >= (until or table[-1, 0]) - 1e-6:
-                sortie.end(Ending.STOPPED)
+        while simulation.ending is None:
+            if stops and simulation.time >= (until or table[-1, 0]) - 1e-6:
+                simulation.end(Ending.STOPPED)
                 break
-            pose, now = sortie.pose(), drawn(sortie.time)
-            rates = (drawn(sortie.time + 0.4) - drawn(sortie.time + 0.2))[:4] / 0.2 + 1.5 * (now[:4] - pose)
+            pose, now = simulation.pose(), drawn(simulation.time)
+            rates = (drawn(simulation.time + 0.4) - drawn(simulation.time + 0.2))[:4] / 0.2 + 1.5 * (now[:4] - pose)
             level = complex(*rates[:2]) * np.exp(-1j * pose.yaw)
-            sortie.step((level.real, level.imag, -0.3 if now[4] > 0.999 else rates[2]), rates[3])
-        return sortie.flight()
+            simulation.step((level.real, level.imag, -0.3 if now[4] > 0.999 else rates[2]), rates[3])
+        return simulation.flight()
 
     def _target(self, time):
         scene, target = self.episode.scene, self.episode.target

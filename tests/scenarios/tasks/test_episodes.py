@@ -5,17 +5,19 @@ import math
 import numpy as np
 import pytest
 
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Pose, level
+from flyproof.envs.backend import camera_pose
 from flyproof.envs.camera import Renderer
-from flyproof.envs.mount import camera_pose, level
+from flyproof.scenarios.checks.reach import ReachCheck
 from flyproof.scenarios.disturbance import Disturbance
-from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.geometry import distances, first_hits
-from flyproof.scenarios.reference import PERIOD, Pose, Progress, moved
+from flyproof.scenarios.reference import CONTROL_DT, Progress, moved
 from flyproof.scenarios.scenario import GENERATOR_VERSION, load_scenario, make_episode, scenario_names
-from flyproof.scenarios.task import Reach, Task
-from flyproof.scenarios.tasks.site import UnfitError
-from flyproof.scenarios.tasks.tags import difficulty_tags
+from flyproof.scenarios.task import Task
+from flyproof.scenarios.tasks.placement import UnfitError
 from flyproof.scenarios.tasks.validity import require_decisive
+from flyproof.scenarios.tasks.workers import difficulty_tags
 from flyproof.scenarios.vehicle import Vehicle, load_vehicle
 from flyproof.scenarios.world import TELLING_SLOTS, build_warehouse, draw_outfit, make_prop, standing_track
 
@@ -71,10 +73,10 @@ def test_the_reference_recovers_from_a_push(name, episode_of):
         flight, pose, progress = reference_flight(episode), episode.start, Progress()
         steps = int(len(flight.time) * rng.uniform(0.1, 0.6))
         for step in range(steps):
-            command, progress = episode.reference.step(pose, step * PERIOD, progress)
-            pose = moved(pose, command, PERIOD)
+            command, progress = episode.reference.step(pose, step * CONTROL_DT, progress)
+            pose = moved(pose, command, CONTROL_DT)
         pushed = Pose(*(pose + rng.uniform(-1, 1, 4) * (0.6, 0.6, 0.3, 0.5)))
-        rest = episode.reference.rollout(pushed, steps * PERIOD, progress, 200)
+        rest = episode.reference.rollout(pushed, steps * CONTROL_DT, progress, 200)
         assert rest.time[-1] < flight.time[-1] + 8
         assert math.dist(rest.position[-1], flight.position[-1]) < 1.5
 
@@ -117,7 +119,7 @@ def test_the_words_fit_one_worker(name, episode_of):
 def test_an_opposite_that_grazes_the_asked_region_is_not_decisive(episode_of, pen_for):
     episode = episode_of("rotate", 0)
     start = complex(*episode.start[:2])
-    task = Task(stages=tuple(Reach(center=(place.real, place.imag), radius=1) for place in (start + 3, start + 6)))
+    task = Task(stages=tuple(ReachCheck(center=(place.real, place.imag), radius=1) for place in (start + 3, start + 6)))
 
     def stopping(aside):
         return pen_for(episode).to(start + 3 + aside * 1j).wait().to(start + 6).wait().flight()

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from flyproof.core.settings import load_yaml
 from flyproof.scenarios.checks import judge
-from flyproof.scenarios.files import load_yaml
 from flyproof.scenarios.logs import read_flight
 from flyproof.scenarios.scenario import load_scenario, make_episode
 from flyproof.scenarios.task import Task

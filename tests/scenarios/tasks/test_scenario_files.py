@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from flyproof.runners.cli import main
+from flyproof.cli.main import main
+from flyproof.core.errors import InputError
 from flyproof.scenarios.checks import judge
-from flyproof.scenarios.errors import InputError
 from flyproof.scenarios.scenario import load_scenario, make_episode, scenario_names
 from flyproof.scenarios.suite import load_suite, suite_names
 

@@ -65,9 +65,9 @@ class _Bridge:
         from flyproof.envs.backends.isaac.bridge.launch import launch
 
         self._app, release = launch(gpu)
-        from flyproof.envs.backends.isaac.bridge.simulation import Simulation  # its imports exist only from now
+        from flyproof.envs.backends.isaac.bridge.simulation import IsaacSimulation  # its imports exist only from now
 
-        self._simulation = Simulation(self._app)
+        self._simulation = IsaacSimulation(self._app)
         return {"release": release}
 
     def close(self) -> None:

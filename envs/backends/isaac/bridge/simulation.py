@@ -29,7 +29,7 @@ MOST_WARM_UP = 600
 Poses = dict[str, list[float]]
 
 
-class Simulation:
+class IsaacSimulation:
     """Physics advances only in `step`, and pictures are drawn only in `capture`."""
 
     def __init__(self, app: Any) -> None:

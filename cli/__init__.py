@@ -1,0 +1,1 @@
+"""The `flyproof` command, and all printing."""

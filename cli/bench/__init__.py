@@ -1,0 +1,25 @@
+"""`flyproof bench`: Flyproof's speed beside its baselines, on the same scene and poses in one run."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+
+def bench(
+    scenario: Annotated[str, typer.Option(metavar="NAME|FILE", help="The scenario whose steps are timed.")] = "orbit",
+    rounds: Annotated[int, typer.Option(min=1, max=100, help="Timings of each camera, and episodes flown.")] = 5,
+    pyflyt: Annotated[
+        str | None, typer.Option(metavar="PYTHON", help="An interpreter that has PyFlyt, to time it too.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+) -> None:
+    """Time the camera beside PyBullet's TinyRenderer, and whole environment steps, on one core."""
+    from flyproof.cli.bench.results import measure, print_results
+
+    results = measure(scenario, rounds, pyflyt)
+    if as_json:
+        print(json.dumps(asdict(results), indent=2))
+    else:
+        print_results(results)

@@ -1,0 +1,114 @@
+"""The camera beside TinyRenderer, and beside itself in fuller scenes."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from flyproof.cli.bench import scenes
+from flyproof.cli.bench.pyflyt_flight import add_parts
+from flyproof.cli.bench.scenes import race
+from flyproof.envs.backend import CameraPose
+from flyproof.envs.backends.bullet.engine import pybullet
+from flyproof.envs.camera import Renderer
+from flyproof.scenarios.geometry import rotations
+from flyproof.scenarios.scene import Parts, Scene
+
+NEAR, FAR = 0.05, 100.0
+FOV_DEG = 90.0
+SIZES = (128, 224)
+POSES = 16
+LAPS = 20  # of the poses for each timing of our camera: one lap is shorter than a tick of some systems' CPU clocks
+
+
+class TinyCamera:
+    def __init__(self, parts: Parts) -> None:
+        self._client = pybullet.connect(pybullet.DIRECT)
+        add_parts(pybullet, self._client, parts)
+
+    def render(self, pose: CameraPose, size: int, fov_deg: float) -> NDArray[np.float32]:
+        """Draw a square picture, and return its depth buffer."""
+        forward, _, up = rotations(pose.quaternion).T
+        return pybullet.getCameraImage(
+            size,
+            size,
+            pybullet.computeViewMatrix(pose.position, pose.position + forward, up),
+            pybullet.computeProjectionMatrixFOV(fov_deg, 1, NEAR, FAR),
+            shadow=0,
+            flags=pybullet.ER_NO_SEGMENTATION_MASK,
+            renderer=pybullet.ER_TINY_RENDERER,
+            physicsClientId=self._client,
+        )[3]
+
+    def depth(self, pose: CameraPose, size: int, fov_deg: float) -> NDArray[np.float64]:
+        """Planar depth in metres."""
+        buffer = np.reshape(self.render(pose, size, fov_deg), (size, size))
+        return FAR * NEAR / (FAR - (FAR - NEAR) * buffer)
+
+    def close(self) -> None:
+        pybullet.disconnect(self._client)
+
+
+@dataclass(frozen=True)
+class CameraSpeed:
+    size: int
+    flyproof_ms: float
+    tiny_renderer_ms: float
+    ratio: float
+    depth_agreement: float  # share of pixels within 5%: both must have drawn the same thing
+
+
+@dataclass(frozen=True)
+class Scaling:
+    scene: str
+    parts: int
+    frame_ms: float  # at the first of SIZES
+    growth: float  # over the first row's time
+
+
+def beside_tiny_renderer(scene: Scene, rounds: int) -> list[CameraSpeed]:
+    renderer, poses, rows = Renderer(scene), scenes.poses(scene, POSES), []
+    with closing(TinyCamera(scene.parts)) as tiny:
+        for size in SIZES:
+            ours = np.array([renderer.render(pose, size, size, FOV_DEG).depth for pose in poses])
+            theirs = np.array([tiny.depth(pose, size, FOV_DEG) for pose in poses])
+            contenders = {
+                "ours": _laps(renderer, poses, size),
+                "theirs": _each(partial(tiny.render, size=size, fov_deg=FOV_DEG), poses),
+            }
+            seconds = race(contenders, rounds)
+            our_ms, their_ms = 1000 * seconds["ours"] / (LAPS * POSES), 1000 * seconds["theirs"] / POSES
+            agreement = float(np.isclose(theirs, ours, rtol=0.05).mean())
+            rows.append(CameraSpeed(size, our_ms, their_ms, their_ms / our_ms, agreement))
+    return rows
+
+
+def scaling(scene: Scene, rounds: int) -> list[Scaling]:
+    variants = {
+        "warehouse": scene,
+        "ten times larger": scenes.larger(scene),
+        "ten times as crowded": scenes.crowded(scene),
+    }
+    poses = scenes.poses(scene, POSES)
+    seconds = race({name: _laps(Renderer(each), poses, SIZES[0]) for name, each in variants.items()}, rounds)
+    return [
+        Scaling(name, len(each.parts), 1000 * seconds[name] / (LAPS * POSES), seconds[name] / seconds["warehouse"])
+        for name, each in variants.items()
+    ]
+
+
+def _laps(renderer: Renderer, poses: Sequence[CameraPose], size: int) -> Callable[[], None]:
+    draw = partial(renderer.render, width=size, height=size, fov_deg=FOV_DEG)
+    draw(poses[0])  # compiles, or loads the cache
+    return _each(draw, [*poses] * LAPS)
+
+
+def _each(draw: Callable[[CameraPose], object], poses: Sequence[CameraPose]) -> Callable[[], None]:
+    def work() -> None:
+        for pose in poses:
+            draw(pose)
+
+    return work

@@ -1,0 +1,77 @@
+"""Run every measurement, and print them."""
+
+import os
+import platform
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from llvmlite.binding import get_host_cpu_name
+from rich.table import Table
+from threadpoolctl import threadpool_limits
+
+from flyproof.cli.bench.camera import SIZES, CameraSpeed, Scaling, beside_tiny_renderer, scaling
+from flyproof.cli.bench.environment import IMAGE_SIZE, PyFlytSpeed, StepSpeed, beside_pyflyt, step_speed
+from flyproof.cli.bench.scenes import warehouse
+from flyproof.cli.terminal import plain_console
+from flyproof.core.escaping import one_line
+from flyproof.envs.backends.bullet.engine import pybullet
+
+
+@dataclass(frozen=True)
+class Results:
+    """All times are CPU time on one core."""
+
+    machine: str
+    tiny_renderer_has_numpy: bool  # without, PyBullet spends much of its time turning pixels into tuples
+    camera: list[CameraSpeed]
+    scaling: list[Scaling]
+    step: StepSpeed
+    pyflyt: PyFlytSpeed | None
+
+
+def measure(scenario: str, rounds: int, pyflyt_python: str | None) -> Results:
+    """What bad input can spoil comes first."""
+    with threadpool_limits(1):  # idle BLAS threads spin, and their time would count
+        step = step_speed(scenario, rounds)
+        pyflyt = None if pyflyt_python is None else beside_pyflyt(pyflyt_python, step)
+        scene = warehouse()
+        camera, growth = beside_tiny_renderer(scene, rounds), scaling(scene, rounds)
+    machine = (
+        f"{platform.system()} {platform.machine()} ({get_host_cpu_name()}, {os.cpu_count()} CPUs), "
+        f"Python {platform.python_version()}, numba {version('numba')}"
+    )
+    return Results(machine, bool(pybullet.isNumpyEnabled()), camera, growth, step, pyflyt)
+
+
+def print_results(results: Results) -> None:
+    console, step = plain_console(), results.step
+    console.print(f"CPU time on one core of {results.machine}\n")
+
+    camera = _table("Camera", "Flyproof, ms", "TinyRenderer, ms", "Times as fast", "Depths agree")
+    for row in results.camera:
+        times = f"{row.flyproof_ms:.2f}", f"{row.tiny_renderer_ms:.1f}"
+        camera.add_row(f"{row.size} px", *times, f"{row.ratio:.0f}", f"{row.depth_agreement:.0%}")
+    console.print(camera)
+    if not results.tiny_renderer_has_numpy:
+        console.print("This PyBullet was built without numpy, which slows TinyRenderer and flatters the ratio.")
+
+    growth = _table("Scene", "Parts", f"{SIZES[0]} px frame, ms", "Growth")
+    for scene in results.scaling:
+        growth.add_row(scene.scene, f"{scene.parts:,}", f"{scene.frame_ms:.2f}", f"{scene.growth:.1f}")
+    console.print()
+    console.print(growth)
+
+    flights = _table(f"{one_line(step.scenario)} at {IMAGE_SIZE} px", "Times real time", "Step, ms", "Reset, ms")
+    flights.add_row("Flyproof", f"{step.real_time_factor:.0f}", f"{step.step_ms:.2f}", f"{step.reset_ms:.0f}")
+    if results.pyflyt:
+        flights.add_row("PyFlyt", f"{results.pyflyt.real_time_factor:.1f}")
+        flights.add_row("Times as fast", f"{results.pyflyt.ratio:.0f}")
+    console.print()
+    console.print(flights)
+
+
+def _table(title: str, *headings: str) -> Table:
+    table = Table(title, box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, justify="right")
+    return table

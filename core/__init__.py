@@ -1,0 +1,1 @@
+"""What every other package uses: errors, settings files, frames, safe writes, hashing and the registry."""

@@ -1,0 +1,280 @@
+"""Doing jobs: the part of a worker that holds the agent and the simulator."""
+
+import itertools
+import os
+import tempfile
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import chdir, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from flyproof.agents.agent import Agent, AgentCard, AgentUnavailableError, read_card
+from flyproof.agents.provenance import provenance_of, watch_files
+from flyproof.agents.secrets import Secrets
+from flyproof.core.errors import InputError
+from flyproof.core.frames import Floats
+from flyproof.envs.backend import Backend, BackendError
+from flyproof.runners.agent_calls import AgentFailedError
+from flyproof.runners.answers import ANSWERS, encode_answers, first_difference
+from flyproof.runners.batch.describing import describe, difference_from
+from flyproof.runners.batch.jobs import (
+    UNREACHABLE,
+    Call,
+    Describe,
+    Described,
+    Fault,
+    Files,
+    Film,
+    Fly,
+    Job,
+    Refused,
+    Replay,
+    Replayed,
+    Reply,
+    WorkerConfig,
+)
+from flyproof.runners.batch.judging import record_flight
+from flyproof.runners.batch.planning import episode_of
+from flyproof.runners.batch.warm_up import require_wired, warm_up
+from flyproof.runners.records import EpisodeKey
+from flyproof.runners.records.episode import VIDEO
+from flyproof.runners.rollout import Rollout, rollout
+from flyproof.scenarios.episode import Episode
+from flyproof.scenarios.flight import Ending
+
+REPEATS = 20  # of another answer before it is taken for another policy: one that samples words often repeats by chance
+
+
+class _LateError(Exception):
+    """A replay missed its deadline, and so shows nothing."""
+
+
+class JobRunner:
+    """Loads the agent and the simulator when first needed, and afresh after either was lost.
+
+    `on_call` hears whether a call of the agent begins or ends, and whether its flight is scored. The user's files
+    are named from `home`, wherever the agent changes directory to.
+    """
+
+    def __init__(
+        self,
+        config: WorkerConfig,
+        slot: int,
+        make_agent: Callable[[int], Agent],
+        on_call: Callable[[bool, bool], None],
+        home: Path,
+    ) -> None:
+        self._config, self._slot, self._make_agent, self._on_call = config, slot, make_agent, on_call
+        self._home = home
+        self._agent: Agent | None = None
+        self._card, self._secrets = AgentCard(), Secrets()
+        self._backend: Backend | None = None
+        self._described: Described | None = None  # None until the agent is warm
+        self._admitted = False  # it has been shown to be the agent that the run began with
+        self._spent = False  # an abandoned call of the agent is still running
+
+    def do(self, job: Job) -> Reply:
+        """Any failure is a reply."""
+        try:
+            match job:
+                case Describe():
+                    return self._load()
+                case Fly():
+                    return self._admit(job.expected) or self._fly(job)
+                case Replay():
+                    return self._admit(job.expected) or self._replay(job.key, job.answers, job.latencies)
+                case Film():
+                    return _film(job)
+                case Call():
+                    job.function()
+                    return Files({})
+        except InputError as error:
+            return Refused(str(error))
+        except _LateError as error:
+            return Fault("too slow", str(error), self._spent)
+        except AgentUnavailableError as error:
+            self._agent = self._described = None
+            return Fault(UNREACHABLE, str(error))
+        except BackendError as error:
+            self._close_backend()
+            return Fault("simulator lost", str(error))
+        except Exception as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            where = f"{Path(place.filename).name}, line {place.lineno}"
+            self._close_backend()
+            said = self._secrets.hide_in_error(str(error))  # it may come from a value that the agent returned
+            return Fault("internal error", f"{type(error).__name__}: {said} ({where})")
+
+    def close(self) -> None:
+        """Release the simulator and the agent."""
+        self._close_backend()
+        self._agent = self._described = None
+
+    def _close_backend(self) -> None:
+        backend, self._backend = self._backend, None
+        if backend is not None:
+            with suppress(BackendError):
+                backend.close()
+
+    def _load(self) -> Described:
+        if self._described is None:
+            self._agent, self._admitted = None, False  # so that two copies are never in memory
+            os.chdir(self._home)
+            with watch_files() as opened:
+                agent = self._agent = self._make_agent(self._slot)
+                card = self._card = read_card(agent)
+            self._secrets, backend = provenance_of(agent).secrets, self._simulator()
+            with watch_files(opened):
+                first = warm_up(self._fly_first, self._config.warm_up, self._config.deadline)
+            with chdir(self._home):
+                self._described = describe(self._config, agent, card, backend, opened, first)
+        return self._described
+
+    def _simulator(self) -> Backend:
+        if self._backend is None:
+            with chdir(self._home):
+                self._backend = self._config.backend.make(self._slot)
+        return self._backend
+
+    def _admit(self, expected: Described) -> Fault | Refused | None:
+        """Load what is not loaded, and say why not if it is other than what the run began with."""
+        try:
+            found = self._load()
+        except InputError as error:  # it loaded when the run began
+            return Fault("could not be loaded again", self._secrets.hide_in_error(str(error)), self._spent)
+        if self._admitted:
+            return None
+        difference = difference_from(found, expected)
+        # Nothing else tells two unnamed servers apart, or one from whatever was started in its place.
+        if not difference and not expected.named and expected.first_answers and (own := found.first_answers):
+            key, answers = expected.first_answers
+            if own.key != key or first_difference(own.answers, answers) is not None:
+                replayed = self._replay(key, answers, ())
+                if replayed.differs_at is not None and replayed.repeats:
+                    difference = f"a policy that answers {key.id} otherwise than the one that the run began with"
+        self._admitted = difference is None
+        return Refused(f"A worker loaded {difference}: their results cannot be mixed.") if difference else None
+
+    def _episode(self, key: EpisodeKey) -> Episode:
+        config = self._config
+        return episode_of(key, config.scenarios[key.source], config.vehicle, config.arguments.instruction)
+
+    def _flight(
+        self,
+        episode: Episode,
+        deadline: float,
+        on_call: Callable[[bool], None],
+        latencies: Sequence[float],
+        calls: int | None = None,
+    ) -> Rollout:
+        assert self._agent is not None
+        given = self._config.arguments
+        flown = rollout(
+            episode,
+            self._agent,
+            self._simulator(),
+            card=self._card,
+            executor=given.executor,
+            latency=given.latency,
+            ablate=given.ablate,
+            deadline=deadline,
+            on_call=on_call,
+            replay=latencies,
+            calls=calls,
+        )
+        self._spent |= flown.abandoned
+        return flown
+
+    def _unscored(self, inside: bool) -> None:
+        self._on_call(inside, False)
+
+    def _fly_first(self, key: EpisodeKey, calls: int, deadline: float) -> Rollout | None:
+        try:
+            episode = self._episode(key)
+        except InputError:
+            return None
+        # Measured, a cold call would be charged minutes and end the flight before the next.
+        return self._flight(episode, deadline, self._unscored, [0.0] * calls, calls)
+
+    def _replay(self, key: EpisodeKey, earlier: Floats, latencies: Sequence[float]) -> Replayed:
+        episode = self._episode(key)
+
+        def answers(calls: int) -> Floats:
+            charged = [*latencies, *[0.0] * calls]
+            flown = self._flight(episode, self._config.deadline, self._unscored, charged, calls)
+            if flown.late:
+                raise _LateError(flown.flight.ending_detail)
+            return flown.answers
+
+        now = answers(len(earlier))
+        if (call := first_difference(now, earlier)) is None:
+            return Replayed()
+        repeats = (first_difference(answers(call + 1), now[: call + 1]) is None for _ in range(REPEATS))
+        return Replayed(call, all(repeats))
+
+    def _fly(self, job: Fly) -> Reply:
+        try:
+            episode = self._episode(job.key)
+        except InputError as error:  # the scenario's first episode could be made, so the fault is this seed's alone
+            return Fault("no valid layout", str(error))
+        deadline = self._config.deadline
+        frozen = f"no answer within its deadline of {deadline:g} s, and it froze its whole process"
+        calls = itertools.count(1)
+
+        def on_call(inside: bool) -> None:
+            if inside and next(calls) == job.froze_at:
+                raise AgentFailedError(frozen)
+            self._on_call(inside, True)
+
+        flown = self._flight(episode, deadline, on_call, job.latencies)
+        require_wired(flown)
+        if job.froze_at is not None:  # an agent that does not repeat itself may finish sooner, but it did hang
+            flight = replace(flown.flight, ending=Ending.AGENT_ERROR, ending_detail=frozen)
+            flown = replace(flown, flight=flight, answers=flown.answers[:-1])
+        with chdir(self._home):
+            files = record_flight(job.key, episode, flown, self._card.image_size, self._config.arguments.ablate)
+        return Files(files | {ANSWERS: encode_answers(flown.answers)}, spent=self._spent)
+
+
+def _film(job: Film) -> Files:
+    from flyproof.runners.video import write_video
+
+    with tempfile.TemporaryDirectory(prefix="flyproof-") as scratch:
+        folder = Path(scratch) / job.episode
+        folder.mkdir()
+        for name, content in job.files.items():
+            (folder / name).write_bytes(content)
+        write_video(folder)
+        return Files({VIDEO: (folder / VIDEO).read_bytes()})
+
+
+class InlineWorker:
+    """Does jobs in the caller's own process, for a debugger or an agent that cannot be copied. It has no watchdog."""
+
+    def __init__(self, config: WorkerConfig, make_agent: Callable[[int], Agent], home: Path) -> None:
+        self._runner = JobRunner(config, 0, make_agent, lambda inside, scored: self._leave_if_stopped(), home)
+        self._stopped = self._busy = False
+
+    def wait_until_ready(self) -> None:
+        """It always is."""
+
+    def do(self, job: Job) -> Reply:
+        """See `Worker`."""
+        self._busy = True
+        try:
+            return self._runner.do(job)
+        finally:
+            self._busy = False
+            if self._stopped:
+                self._runner.close()
+
+    def stop(self) -> None:
+        """A flight under way ends at its next call of the agent, which releases the simulator."""
+        self._stopped = True
+        if not self._busy:
+            self._runner.close()
+
+    def _leave_if_stopped(self) -> None:
+        if self._stopped:
+            raise BackendError("the run was stopped")

@@ -1,1 +1,0 @@
-"""Training the reference policies from nothing."""

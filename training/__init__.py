@@ -1,0 +1,1 @@
+"""Datasets, the training of the reference policies, and their open-loop scores."""

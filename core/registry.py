@@ -1,6 +1,7 @@
 """The one registry. Flyproof's own agents, executors, tasks, checks and back ends are entry points, as a user's are."""
 
 import functools
+import sys
 from dataclasses import dataclass
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
@@ -36,8 +37,12 @@ class Registry:
             raise InputError(f"The {self.kind} {name!r} could not be loaded from {source}: {error}") from error
 
 
-@functools.cache
 def _entry_points(group: str) -> dict[str, EntryPoint]:
+    return _scan(group, tuple(sys.path))
+
+
+@functools.lru_cache(maxsize=32)
+def _scan(group: str, path: tuple[str, ...]) -> dict[str, EntryPoint]:
     """Ours come last, so that no package can change what a shipped name means."""
     found = sorted(entry_points(group=group), key=lambda point: point.module.startswith("flyproof."))
     return {point.name: point for point in found}

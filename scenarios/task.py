@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from flyproof.core.registry import ChosenBy, Registry
-from flyproof.core.settings import Settings
+from flyproof.core.settings import Settings, single_value
 
 if TYPE_CHECKING:
     from flyproof.scenarios.checks.conditions import CheckResult
@@ -35,9 +35,10 @@ def _forward_in_time(track: tuple[tuple[float, float, float], ...]) -> tuple[tup
 
 
 Point = tuple[float, float]
-Span = Annotated[tuple[float, float], AfterValidator(_ordered)]
-PositiveSpan = Annotated[tuple[PositiveFloat, PositiveFloat], AfterValidator(_ordered)]
-DistanceSpan = Annotated[tuple[NonNegativeFloat, PositiveFloat], AfterValidator(_ordered)]
+Span = Annotated[tuple[float, float], AfterValidator(_ordered), single_value(0.25)]  # of heights to stay within
+PositiveSpan = Annotated[tuple[PositiveFloat, PositiveFloat], AfterValidator(_ordered), single_value()]
+DistanceSpan = Annotated[tuple[NonNegativeFloat, PositiveFloat], AfterValidator(_ordered), single_value(0.5)]
+PlacingSpan = Annotated[PositiveSpan, single_value(0.5)]  # look-alikes need some depth of floor to stand on
 LevelDirection = Annotated[tuple[float, float], AfterValidator(_not_zero)]
 Direction = Annotated[tuple[float, float, float], AfterValidator(_not_zero)]
 Angle = Annotated[float, Field(gt=0, le=180)]

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from flyproof import assets
 from flyproof.core.errors import InputError, unknown_name
-from flyproof.core.settings import Settings, load_yaml
+from flyproof.core.settings import Settings, load_yaml, single_value
 from flyproof.scenarios.library import names_in
 
 GRAVITY = 9.81  # m/s^2
@@ -24,7 +24,7 @@ class CameraMount(Settings):
     fov_deg: float = Field(default=90.0, ge=10, le=160)  # horizontal
     position: tuple[float, float, float] = (0.1, 0.0, 0.0)  # in the body frame
     gimbal: bool = True  # True: only heading and tilt turn the camera; False: it rolls and pitches with the body
-    tilt_range_deg: tuple[Tilt, Tilt] = (-90.0, 20.0)
+    tilt_range_deg: Annotated[tuple[Tilt, Tilt], single_value()] = (-90.0, 20.0)
     tilt_rate_deg: PositiveFloat = 90.0  # a second
 
     @model_validator(mode="after")

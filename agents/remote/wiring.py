@@ -11,7 +11,7 @@ from flyproof.agents.agent import MAX_SIDE
 from flyproof.agents.executors import EXECUTORS
 from flyproof.core.errors import InputError, unknown_name
 from flyproof.core.frames import Floats
-from flyproof.core.settings import Settings
+from flyproof.core.settings import Settings, single_value
 
 DIRECTIONS = {"f": (1, 0, 0), "b": (-1, 0, 0), "l": (0, 1, 0), "r": (0, -1, 0), "u": (0, 0, 1), "d": (0, 0, -1)}
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}
@@ -77,7 +77,7 @@ class ObservationWiring(Conventions):
 
     image: Keys = ("observation/image",)
     blank_images: Keys = ()
-    image_size: tuple[Side, Side] = (224, 224)
+    image_size: Annotated[tuple[Side, Side], single_value()] = (224, 224)
     image_layout: Literal["hwc", "chw"] = "hwc"
     colors: Literal["rgb", "bgr"] = "rgb"
     depth: Keys = ()

@@ -7,7 +7,7 @@ import numpy as np
 
 from flyproof.scenarios.flight import Ending, Flight
 
-COAST = 0.4  # s: the default vehicle brakes in this many seconds' worth of its speed
+COAST = 0.28  # s: the default vehicle brakes in this many seconds' worth of its top speed, and 0.23 s of a low one
 AFTER = np.arange(1, 21) / 10  # s after Stop
 _COASTING = ("position", "yaw", "clearance", "person_distance")
 

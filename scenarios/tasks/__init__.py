@@ -1,1 +1,8 @@
-"""The geometry of each type of stage: what it puts in the hall, how it is checked and how the reference flies it."""
+"""The types of task: what each puts in the warehouse, and how it is checked, flown and worded."""
+
+from flyproof.scenarios.legs.approach import GoToLeg
+from flyproof.scenarios.legs.relative import MoveLeg
+from flyproof.scenarios.tasks.generator import StagePair, Step, TaskGenerator
+from flyproof.scenarios.tasks.placement import PlacedObject, Placement, UnfitError
+
+__all__ = ["GoToLeg", "MoveLeg", "PlacedObject", "Placement", "StagePair", "Step", "TaskGenerator", "UnfitError"]

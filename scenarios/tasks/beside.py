@@ -15,7 +15,7 @@ from flyproof.scenarios.legs.approach import GoToLeg
 from flyproof.scenarios.legs.bypass import BypassLeg
 from flyproof.scenarios.legs.steering import bearing
 from flyproof.scenarios.legs.traverse import TraverseLeg
-from flyproof.scenarios.task import PositiveSpan
+from flyproof.scenarios.task import PlacingSpan, PositiveSpan
 from flyproof.scenarios.tasks.generator import CRUISE_HEIGHT, StagePair, Step, about
 from flyproof.scenarios.tasks.motions import OTHER_SIDE, SHORT, SIGN, UNSTATED_RISE, Side, Sides
 from flyproof.scenarios.tasks.objects import Kinds, ObjectTask, among
@@ -72,7 +72,7 @@ class RetreatTask(ObjectTask):
     """Back away by any distance, still facing it. The opposite moves closer."""
 
     task: Literal["retreat"] = "retreat"
-    distance: PositiveSpan = (3.4, 7.0)
+    distance: PlacingSpan = (3.4, 7.0)
 
     SLOTS: ClassVar = ("target", "away_from", "backwards")
     DEMANDS: ClassVar = ("stop", "facing", "unturned", "short")
@@ -121,7 +121,7 @@ class BetweenTask(ObjectTask):
 
     task: Literal["between"] = "between"
     kinds: Kinds = ("cone", "drum", "pillar", "crate")
-    distance: PositiveSpan = (4.0, 8.0)
+    distance: PlacingSpan = (4.0, 8.0)
     gap: PositiveSpan = (1.4, 2.0)  # between the two's edges
 
     SLOTS: ClassVar = ("targets",)
@@ -176,7 +176,7 @@ class GroundTask(ObjectTask):
 
     task: Literal["ground"] = "ground"
     kinds: Kinds = ("crate", "drum", "cone", "pillar")
-    distance: PositiveSpan = (3.8, 8.0)
+    distance: PlacingSpan = (3.8, 8.0)
     places: tuple[Place, ...] = Field(("left", "right", "front", "behind"), min_length=1)
 
     SLOTS: ClassVar = ("place", "target", "which")

@@ -9,7 +9,7 @@ from flyproof.core.errors import InputError
 from flyproof.scenarios.checks.land import LandCheck
 from flyproof.scenarios.geometry import first_hits
 from flyproof.scenarios.legs.land import LandLeg
-from flyproof.scenarios.task import PositiveSpan
+from flyproof.scenarios.task import PlacingSpan, PositiveSpan
 from flyproof.scenarios.tasks.generator import Step
 from flyproof.scenarios.tasks.objects import Kinds, ObjectTask
 from flyproof.scenarios.tasks.placement import PlacedObject, Placement, UnfitError
@@ -26,7 +26,7 @@ class LandTask(ObjectTask):
 
     task: Literal["land"] = "land"
     kinds: Kinds = ("pad", "table")
-    distance: PositiveSpan = (2.6, 7.0)
+    distance: PlacingSpan = (2.6, 7.0)
     pad_radius: PositiveSpan = (0.55, 0.8)
 
     SLOTS: ClassVar = ("target",)

@@ -10,7 +10,7 @@ from flyproof.core.frames import Floats, Pose, wrap
 from flyproof.scenarios.checks.lane import LaneCheck
 from flyproof.scenarios.legs.line import LineLeg
 from flyproof.scenarios.legs.relative import CRUISE_TILT
-from flyproof.scenarios.task import PositiveSpan
+from flyproof.scenarios.task import PlacingSpan, PositiveSpan
 from flyproof.scenarios.tasks.generator import CRUISE_HEIGHT, StagePair, Step, TaskGenerator
 from flyproof.scenarios.tasks.objects import PALETTE, Colors, among, half_view
 from flyproof.scenarios.tasks.placement import Placement, UnfitError
@@ -71,7 +71,7 @@ class ExploreTask(TaskGenerator):
     """The start faces one aisle, with the next on each side in view. The opposite names another of the three."""
 
     task: Literal["explore"] = "explore"
-    distance: PositiveSpan = (6.0, 8.0)  # from the mouth of the aisle ahead
+    distance: PlacingSpan = (6.0, 8.0)  # from the mouth of the aisle ahead
 
     SLOTS: ClassVar = ("aisle",)
     ONLY_FIRST: ClassVar = True

@@ -10,7 +10,7 @@ from flyproof.core.frames import Pose
 from flyproof.scenarios.checks.reach import ReachCheck
 from flyproof.scenarios.legs.approach import ApproachLeg
 from flyproof.scenarios.legs.steering import bearing
-from flyproof.scenarios.task import PositiveSpan
+from flyproof.scenarios.task import PlacingSpan, PositiveSpan
 from flyproof.scenarios.tasks.generator import CRUISE_HEIGHT, StagePair, Step, TaskGenerator, about
 from flyproof.scenarios.tasks.motions import OTHER_SIDE, Side
 from flyproof.scenarios.tasks.objects import Kinds, ObjectTask, among, half_view
@@ -74,7 +74,7 @@ class PreciseTask(ObjectTask):
 
     task: Literal["precise"] = "precise"
     kinds: Kinds = ("drum", "cone", "crate")
-    distance: PositiveSpan = (4.5, 7.5)
+    distance: PlacingSpan = (4.5, 7.5)
     count: tuple[Annotated[int, Field(ge=3, le=len(ORDINALS))], ...] = Field((3, 4, 5), min_length=1)
     gap: PositiveSpan = (1.0, 1.4)  # between neighbours' edges
     within: Within = 1.3
@@ -127,7 +127,7 @@ class SearchTask(TaskGenerator):
     task: Literal["search"] = "search"
     kinds: Kinds = ("extinguisher", "first_aid_box", "ladder", "chair", "toolbox", "broom", "bin", "trolley")
     count: int = Field(4, ge=2, le=8)
-    distance: PositiveSpan = (4.0, 6.5)
+    distance: PlacingSpan = (4.0, 6.5)
     within: Within = 2.2
 
     SLOTS: ClassVar = ("use", "target")

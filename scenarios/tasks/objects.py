@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from flyproof.core.frames import Floats
-from flyproof.scenarios.task import PositiveSpan
+from flyproof.scenarios.task import PlacingSpan
 from flyproof.scenarios.tasks.custom import ColorName
 from flyproof.scenarios.tasks.generator import StagePair, Step, TaskGenerator
 from flyproof.scenarios.tasks.placement import PlacedObject, Placement, UnfitError
@@ -34,7 +34,7 @@ class ObjectTask(TaskGenerator):
 
     kinds: Kinds = ("drum", "cone", "crate", "pillar")
     colors: Colors | None = None  # None: any that the kind comes in
-    distance: PositiveSpan = (3.5, 8.0)  # from the start
+    distance: PlacingSpan = (3.5, 8.0)  # from the start
     targets: Kinds | None = None  # in a fixed placement, the names to draw from; None: any that can be flown
 
     NAMES_OBJECT: ClassVar[bool] = True

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from flyproof.scenarios.checks.orbit import OrbitCheck
 from flyproof.scenarios.legs.orbit import OrbitLeg
-from flyproof.scenarios.task import PositiveSpan, Span
+from flyproof.scenarios.task import PlacingSpan, Span
 from flyproof.scenarios.tasks.generator import CRUISE_HEIGHT, StagePair, Step, about
 from flyproof.scenarios.tasks.objects import ObjectTask, among
 from flyproof.scenarios.tasks.placement import PlacedObject, Placement
@@ -25,7 +25,7 @@ class OrbitTask(ObjectTask):
     """The opposite goes the other way round the same object."""
 
     task: Literal["orbit"] = "orbit"
-    distance: PositiveSpan = (3.2, 8.5)
+    distance: PlacingSpan = (3.2, 8.5)
     directions: tuple[Sense, ...] = Field(("clockwise", "counterclockwise"), min_length=1)
     degrees: float = Field(360.0, ge=180, le=1800)
     radius: float | None = Field(None, ge=0.5, le=5)

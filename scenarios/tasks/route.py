@@ -10,7 +10,7 @@ from typing import ClassVar, Literal
 from flyproof.core.frames import Pose
 from flyproof.scenarios.checks.reach import ReachCheck
 from flyproof.scenarios.legs.approach import GoToLeg
-from flyproof.scenarios.task import PositiveSpan
+from flyproof.scenarios.task import PlacingSpan
 from flyproof.scenarios.tasks.generator import CRUISE_HEIGHT, StagePair, Step, TaskGenerator, about
 from flyproof.scenarios.tasks.motions import OTHER_SIDE, SIGN, Side, Sides
 from flyproof.scenarios.tasks.navigate import VISIT_DEMANDS, Within, visit
@@ -74,7 +74,7 @@ class PastTask(RouteTask):
 
     task: Literal["past"] = "past"
     kinds: Kinds = ("forklift", "table", "ladder", "trolley")
-    distance: PositiveSpan = (3.8, 5.0)
+    distance: PlacingSpan = (3.8, 5.0)
 
     SLOTS: ClassVar = ("target",)
     NEVER_LAST: ClassVar = True
@@ -101,7 +101,7 @@ class CornerTask(RouteTask):
 
     task: Literal["corner"] = "corner"
     kinds: Kinds = ("drum", "cone", "pillar", "crate")
-    distance: PositiveSpan = (3.5, 5.0)
+    distance: PlacingSpan = (3.5, 5.0)
     sides: Sides = ("left", "right")
 
     SLOTS: ClassVar = ("target", "direction")
@@ -145,7 +145,7 @@ class ArriveTask(RouteTask):
 
     task: Literal["arrive"] = "arrive"
     kinds: Kinds = ("door", "bin", "toolbox", "chair")
-    distance: PositiveSpan = (5.5, 7.0)
+    distance: PlacingSpan = (5.5, 7.0)
     within: Within = 1.7
 
     SLOTS: ClassVar = ("target",)

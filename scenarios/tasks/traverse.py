@@ -10,7 +10,7 @@ from flyproof.core.frames import Floats
 from flyproof.scenarios.checks.traverse import TraverseCheck
 from flyproof.scenarios.legs.steering import bearing
 from flyproof.scenarios.legs.traverse import TraverseLeg
-from flyproof.scenarios.task import PositiveSpan
+from flyproof.scenarios.task import PlacingSpan, PositiveSpan
 from flyproof.scenarios.tasks.generator import Step
 from flyproof.scenarios.tasks.objects import ObjectTask
 from flyproof.scenarios.tasks.placement import PlacedObject, Placement
@@ -40,7 +40,7 @@ class TraverseTask(ObjectTask):
 
     task: Literal["traverse"] = "traverse"
     kinds: tuple[Literal["hoop", "gate"], ...] = Field(("hoop", "gate"), min_length=1)
-    distance: PositiveSpan = (3.5, 8.5)
+    distance: PlacingSpan = (3.5, 8.5)
     opening: PositiveSpan = (1.3, 1.7)  # across
     center_height: PositiveSpan = (1.2, 2.1)
     skew_deg: float = Field(20.0, ge=0, le=45)  # between its normal and the line from the start

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from flyproof.core.frames import Floats, Pose
+from flyproof.core.settings import single_value
 from flyproof.scenarios.checks.follow import FollowCheck
 from flyproof.scenarios.checks.reach import ReachCheck
 from flyproof.scenarios.flight import Flight
@@ -16,7 +17,7 @@ from flyproof.scenarios.geometry import first_hits
 from flyproof.scenarios.legs.approach import ApproachLeg
 from flyproof.scenarios.legs.steering import bearing
 from flyproof.scenarios.scene import Scene
-from flyproof.scenarios.task import PositiveSpan
+from flyproof.scenarios.task import PlacingSpan
 from flyproof.scenarios.tasks.generator import StagePair, Step, TaskGenerator, about
 from flyproof.scenarios.tasks.objects import among, half_view
 from flyproof.scenarios.tasks.placement import PlacedObject, Placement, UnfitError
@@ -53,7 +54,10 @@ class WorkerTask(TaskGenerator):
     """Base of the two. The opposite names one of the distractors."""
 
     distractors: tuple[Literal[1, 2, 3, 4], ...] = Field((2, 3), min_length=1)
-    pace: Annotated[tuple[Pace, Pace], AfterValidator(lambda span: tuple(sorted(span)))] = (0.5, 0.9)  # m/s
+    pace: Annotated[tuple[Pace, Pace], AfterValidator(lambda span: tuple(sorted(span))), single_value()] = (
+        0.5,
+        0.9,
+    )  # m/s
     pillars: int = Field(3, ge=0, le=8)  # the most that stand where they can hide a worker
 
     SLOTS: ClassVar = ("target",)
@@ -109,7 +113,7 @@ class ApproachTask(WorkerTask):
     """Workers stand, or walk a little and stop, all round the start."""
 
     task: Literal["approach"] = "approach"
-    distance: PositiveSpan = (4.5, 11.0)
+    distance: PlacingSpan = (4.5, 11.0)
     walking: float = Field(0.5, ge=0, le=1)  # the chance of each
     within: float = Field(3.0, ge=2.3, le=10)
 
@@ -155,7 +159,7 @@ class FollowTask(WorkerTask):
 
     task: Literal["follow"] = "follow"
     distractors: tuple[Literal[1, 2, 3, 4], ...] = Field((2,), min_length=1)
-    distance: PositiveSpan = (3.2, 6.0)
+    distance: PlacingSpan = (3.2, 6.0)
     duration: float = Field(20.0, ge=8, le=60)
 
     DEMANDS: ClassVar = ("view", "behind")

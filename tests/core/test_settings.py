@@ -1,6 +1,6 @@
 import json
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 import pytest
 from pydantic import ConfigDict
@@ -13,7 +13,7 @@ from flyproof.scenarios.checks.move import MoveCheck
 from flyproof.scenarios.checks.reach import ReachCheck
 from flyproof.scenarios.scenario import Scenario, make_episode
 from flyproof.scenarios.task import Rules, Task
-from flyproof.scenarios.tasks.generator import SingleStage
+from flyproof.scenarios.tasks.generator import TASKS
 
 ORBIT = "stages:\n  - check: orbit\n    center: [0, 0]\n    radius: 2.5\n    direction: clockwise\n"
 DOUBLING = "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
@@ -176,7 +176,22 @@ def test_a_single_angle_is_the_one_that_is_flown(tmp_path, stages):
     assert {make_episode(scenario, seed, "val").task.stages[0].degrees for seed in range(3)} == {90}
 
 
-@pytest.mark.parametrize("stage", get_args(SingleStage))
+@pytest.mark.parametrize(
+    "text",
+    [
+        "stages: {task: navigate, distance: 6, kinds: drum, colors: blue}",
+        "stages: {task: orbit, height: 2, distance: 6, directions: clockwise}",
+        "stages: {task: land, pad_radius: 0.7}",
+        "stages: {task: traverse, opening: 1.5, center_height: 1.5}",
+        "stages: {task: follow, pace: 0.7, distractors: 2}",
+        "{start: {height: 1.5}, stages: {task: forward, metres: 2}}",
+    ],
+)
+def test_a_single_value_stands_for_a_list_or_a_range(tmp_path, text):
+    assert make_episode(load(tmp_path, text, Scenario), 0, "val").task.stages
+
+
+@pytest.mark.parametrize("stage", [TASKS.load(name) for name in TASKS.names() if name != "one_of"])
 def test_a_mistake_in_any_key_of_a_stage_names_that_key(tmp_path, stage):
     task = stage.model_fields["task"].default
     for key in stage.model_fields.keys() - {"task"}:

@@ -158,4 +158,4 @@ def test_an_agent_that_raises_is_told_its_own_line(episode, backend):
 
     detail = rollout(episode, Scripted(stumble), backend).flight.ending_detail
     assert detail.startswith("ValueError: cannot reshape")
-    assert detail.endswith(f"(in stumble, test_episode_loop.py:{stumble.__code__.co_firstlineno + 1})")
+    assert detail.endswith(f"(in stumble, test_rollout.py:{stumble.__code__.co_firstlineno + 1})")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from flyproof.scenarios.checks import judge, margins
-from flyproof.scenarios.checks.stages import CHECKS
+from flyproof.scenarios.task import CHECKS
 from tests.scenarios.tasks.conftest import (
     SIGN,
     Pen,
@@ -271,7 +271,7 @@ FLIGHTS = {
 
 def test_every_check_meets_five_of_each():
     counts = Counter((told(*words).task.stages[-1].check, cause is None) for words, _, cause in FLIGHTS.values())
-    assert all(counts[check, honest] >= 5 for check in set(CHECKS) - {"custom"} for honest in (False, True))
+    assert all(counts[check, honest] >= 5 for check in set(CHECKS.names()) - {"custom"} for honest in (False, True))
 
 
 def numbers_in(reason):

@@ -44,22 +44,48 @@ class AgentCard:
 
 
 class Agent(ABC):
-    """A policy. One instance flies many episodes, one after another."""
+    """A policy. Subclass this, set `card`, and define `act`.
+
+    Each worker makes one instance, which flies many episodes, one after another. The constructor's parameters come from an
+    agent file. Load the model there, or at the first call: the warm-up is neither timed nor scored.
+    """
 
     card: AgentCard = AgentCard()
 
     def reset(self, seed: int) -> None:  # noqa: B027 - an agent without memory has nothing to reset
-        """Forget the last episode. Draw any randomness from `seed`, so that flights repeat.
+        """Forget the last episode. It is called before each one, warm-up flights included.
 
-        `seed` is below 2**31, is not the seed that generates the episode, and is the same for an opposite pair.
+        Args:
+            seed: Draw all randomness from this, so that flights repeat. It is below 2**31, is not the seed that
+                generates the episode, and is the same for both episodes of an opposite pair.
         """
 
     def reveal(self, episode: Episode, true_pose: Callable[[], Pose]) -> None:  # noqa: B027
-        """Simulator truth. Called after `reset`, and only on an agent whose card says `sees_truth`."""
+        """Receive the simulator's truth. It is called after `reset`, and only if the card says `sees_truth`.
+
+        Args:
+            episode: The scene, the task and the reference planner.
+            true_pose: Gives the vehicle's present pose in the world frame, whenever it is called.
+        """
 
     @abstractmethod
     def act(self, observation: Observation) -> Plan:
-        """What to do next."""
+        """Decide what to do next.
+
+        It is called at most `card.rate` times a simulated second. The simulated clock runs on for `card.latency` seconds
+        before the answer is flown, so make a plan last until the next one arrives.
+
+        Args:
+            observation: The instruction, the time, the odometry and the image. It is a copy, which may be changed.
+
+        Returns:
+            `Velocities`, `Steps`, `Moves` or `Poses` to fly, or `Stop` when the task is done. A plan that is not finite,
+            too fast or too long fails the episode. One of the wrong shape stops the run, with no score.
+
+        Raises:
+            AgentUnavailableError: For what is no fault of the policy, such as a lost connection. The episode is tried
+                again. Any other exception fails the episode.
+        """
 
 
 def read_card(agent: Agent) -> AgentCard:

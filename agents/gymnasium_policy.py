@@ -35,7 +35,8 @@ class GymnasiumPolicy(Agent):
         depth: bool = False,
         vehicle: Vehicle | str | Path = "default",
     ) -> None:
-        self._policy, self._keys = policy, None
+        # A Stable-Baselines3 model holds its training environment too, which cannot be copied to a worker.
+        self._policy, self._keys = policy.policy if has_predict(getattr(policy, "policy", None)) else policy, None
         if (space := getattr(policy, "observation_space", None)) is not None:
             if not isinstance(space, Dict):
                 raise InputError(

@@ -83,7 +83,7 @@ class Poses(_Plan):
 
 @dataclass(frozen=True, eq=False)
 class Stop(_Plan):
-    """The task is done: end the flight."""
+    """The task is done. The vehicle brakes in physics, and the flight ends once it is at rest."""
 
 
 Plan = Velocities | Steps | Moves | Poses | Stop

@@ -63,18 +63,40 @@ class Frame:
 
 
 class Backend(Protocol):
-    """A simulator holding one scene and one vehicle."""
+    """A simulator holding one scene and one vehicle. It knows nothing of tasks or policies.
+
+    Each worker makes one as `Class(options, slot)`. `options` is an instance of the class's attribute `Options`, which is
+    `BackendOptions` or a subclass, and `slot` is the worker's number, from 0. Any method raises `BackendError` if the
+    simulator is lost, and the episode is then tried again on a new instance.
+    """
 
     name: str
     version: int  # of its behaviour: raised whenever the same commands would fly or look different
     own_camera: bool  # its pictures are its own, so a video cannot draw them again from the scene
 
     def reset(self, scene: Scene, vehicle: Vehicle, start: Pose, payload: float) -> None:
-        """Load the scene at time 0, with the vehicle hovering at `start` and `payload` kg unknown to its controller."""
+        """Load the scene at time 0, with the vehicle hovering. It is called before each flight.
+
+        Args:
+            scene: The fixed parts, and the movers with their timetables.
+            vehicle: The hull, the limits and the camera's mount.
+            start: Where it hovers, in the world frame.
+            payload: Kilograms added to its mass, which its controller is not told of.
+        """
         ...
 
     def advance(self, velocity: Floats, yaw_rate: float, wind: Floats, seconds: float) -> float:
-        """Fly a world-frame velocity setpoint for about `seconds`, and return how long really passed."""
+        """Fly one setpoint, and move the movers on.
+
+        Args:
+            velocity: (3,), in m/s in the world frame. It is already within the vehicle's limits.
+            yaw_rate: In rad/s, counterclockwise from above.
+            wind: (3,), the air's velocity in m/s in the world frame.
+            seconds: For about how long, usually 0.1.
+
+        Returns:
+            The simulated seconds that really passed, which are what the flight's clock counts.
+        """
         ...
 
     def state(self) -> VehicleState:
@@ -86,7 +108,16 @@ class Backend(Protocol):
         ...
 
     def capture(self, tilt: float, width: int, height: int) -> Frame:
-        """What the vehicle's camera sees now, tilted up by `tilt`."""
+        """Render what the vehicle's camera sees now. It must not change the flight.
+
+        Args:
+            tilt: The optical axis's angle above the horizon, in radians.
+            width: In pixels, across the camera's field of view.
+            height: In pixels, which are square.
+
+        Returns:
+            The image, its planar depth and, if the simulator has them, each pixel's object.
+        """
         ...
 
     def close(self) -> None:

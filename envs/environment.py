@@ -83,7 +83,15 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         return self._observe(), self._info()
 
     def step(self, action: NDArray[np.float32]) -> tuple[Arrays, float, bool, bool, dict[str, Any]]:
-        """Fly for 0.1 s. The time limit truncates; every other ending terminates."""
+        """Fly for 0.1 s.
+
+        Args:
+            action: (4,): forward, left, up and counterclockwise yaw rate, as shares of the vehicle's limits.
+
+        Returns:
+            The observation, the reward, `terminated`, `truncated` and `info`. Only the time limit truncates. At the last
+            step `info` also has `is_success`, `ending` and `reason`.
+        """
         simulation = self.simulation
         if simulation.ending is not None:
             raise gymnasium.error.ResetNeeded(f"The flight has ended ({simulation.ending}): call reset.")

@@ -38,7 +38,7 @@ Point = tuple[float, float]
 Span = Annotated[tuple[float, float], AfterValidator(_ordered), single_value(0.25)]  # of heights to stay within
 PositiveSpan = Annotated[tuple[PositiveFloat, PositiveFloat], AfterValidator(_ordered), single_value()]
 DistanceSpan = Annotated[tuple[NonNegativeFloat, PositiveFloat], AfterValidator(_ordered), single_value(0.5)]
-PlacingSpan = Annotated[PositiveSpan, single_value(0.5)]  # look-alikes need some depth of floor to stand on
+PlacingSpan = Annotated[PositiveSpan, single_value(1.5)]  # look-alikes need some depth of floor to stand on
 LevelDirection = Annotated[tuple[float, float], AfterValidator(_not_zero)]
 Direction = Annotated[tuple[float, float, float], AfterValidator(_not_zero)]
 Angle = Annotated[float, Field(gt=0, le=180)]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 
 from flyproof.agents.agent import Agent, AgentCard
+from flyproof.agents.gymnasium_policy import GymnasiumPolicy
 from flyproof.agents.plugins import is_shipped
 from flyproof.agents.provenance import Opened, declared_digests, opened_digests, provenance_of
 from flyproof.agents.sources import source_digests
@@ -24,6 +25,8 @@ def describe(
     given, provenance = config.arguments, provenance_of(agent)
     options, hide = config.backend.options.behaviour(), provenance.secrets.hide
     declared = declared_digests(provenance, opened)
+    wraps = "server" in card.details or isinstance(agent, GymnasiumPolicy)  # our class, but somebody else's policy
+    is_ours = is_shipped(type(agent).__module__) and not wraps
     usual = asdict(AgentCard())
     settings = {name: value for name, value in asdict(replace(card, description="")).items() if value != usual[name]}
     return Described(
@@ -42,7 +45,7 @@ def describe(
         simulator=f"{backend.name}-v{backend.version}/flight-v{SIMULATION_VERSION}"
         + (f"/{digest(options)}" if options else ""),
         checks=checks_fingerprint(user_checks(config.scenarios.values())),
-        named=bool(card.weights or card.label) or (is_shipped(type(agent).__module__) and "server" not in card.details),
+        named=bool(card.weights or card.label) or is_ours,
         files=provenance.secrets.hide_within(declared | opened_digests(provenance, opened)),
         first_answers=first,
     )

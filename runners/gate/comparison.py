@@ -82,11 +82,19 @@ def compare(
     max_clearance_drop: float | None = None,
     across_backends: bool = False,
 ) -> Comparison:
-    """Say whether `candidate` is worse than `baseline`. Each is a run, a run folder or a baseline file.
+    """Say whether a candidate is worse than a baseline, pairing their episodes. This is `flyproof compare`.
 
-    `tolerance` is the drop in success that is still acceptable, in percentage points. `max_slowdown` (a factor) and
-    `max_clearance_drop` (metres) limit the mean flight time and least clearance of episodes that pass on both sides.
-    `across_backends` shows how one agent's verdicts agree in two simulators. That is no gate, so it never passes.
+    Args:
+        baseline: A run, a run folder or a baseline file.
+        candidate: Likewise.
+        tolerance: The drop in success that is still acceptable, in percentage points.
+        max_slowdown: The most that the mean flight time may be multiplied by, over episodes that pass on both sides.
+        max_clearance_drop: The most metres by which their mean least clearance may fall.
+        across_backends: Show how one agent's verdicts agree in two simulators. That is no gate, so it never passes.
+
+    Returns:
+        The comparison. Its `verdict` is "pass", "regression", "inconclusive" or "not comparable", and its `conclusion`
+        says why in a sentence.
     """
     if not 0 <= tolerance < 100:
         raise InputError(f"--tolerance takes percentage points, from 0 to below 100, not {tolerance:g}.")

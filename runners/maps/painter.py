@@ -114,7 +114,16 @@ def draw_map(
     failed_at: float | None = None,
     size: int = 768,
 ) -> Image.Image:
-    """A whole flight against its task, `size` pixels square. `failed_at` is on the flight's own clock."""
+    """Draw a whole flight against its task, seen from above with x to the right and y up.
+
+    Args:
+        task: Its stages and look-alikes are outlined.
+        flight: The path to draw.
+        scene: If given, its objects are drawn beneath.
+        reference: Another flight, drawn dotted.
+        failed_at: A time on the flight's own clock, at which to draw a ring.
+        size: Pixels a side.
+    """
     chart, thin = make_chart(task, flight, scene, reference), math.sqrt(size / 256)
     return MapPainter(chart, OVERSAMPLING * size, failed_at, OVERSAMPLING * thin).paint().reduce(OVERSAMPLING)
 

@@ -69,7 +69,14 @@ def read_info(path: Path) -> RunInfo:
 
 
 def read_run(path: Path | str) -> Run:
-    """Read a run folder, finished or not. An episode whose result is damaged has no verdict, and says why."""
+    """Open a run folder of this or an earlier release, finished or not.
+
+    Returns:
+        Its header and results. An episode whose result is damaged has the outcome `error`, and says why.
+
+    Raises:
+        InputError: `path` is no run folder, or a later release wrote it in a newer format.
+    """
     path = Path(path)
     info = read_info(path)
     files = ((key, path / EPISODES / key.id / RESULT) for key in info.episodes)

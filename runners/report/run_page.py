@@ -32,7 +32,15 @@ def require_own_report(run_dir: Path) -> None:
 
 
 def write_report(run_dir: Path, on_damage: pages.OnDamage = pages.log_damage) -> Path:
-    """Make or replace `run_dir`/report.html, from as much of the run as has been flown."""
+    """Make or replace a run's report.html, from as much of the run as has been flown.
+
+    Args:
+        run_dir: The run folder.
+        on_damage: Hears one line for each damaged file, which costs only its own episode. By default it is logged.
+
+    Returns:
+        The page's path.
+    """
     run = read_run(run_dir)
     path = run_dir / REPORT
     pairs = defaultdict(list)

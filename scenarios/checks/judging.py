@@ -20,7 +20,18 @@ FAULTS = {"gap": "gap in the log", "agent": "agent error", "plans": "invalid pla
 
 
 def judge(flight: Flight, task: Task) -> Verdict:
-    """Raises `InputError` if a stage needs a column that the flight lacks."""
+    """Hold a whole flight against a task. The same flight always gets the same verdict.
+
+    Args:
+        flight: From a simulator or a real log. Only `time` and `position` are always needed.
+        task: The stages, the look-alikes and the standing rules, in the flight's frame.
+
+    Returns:
+        Every condition with its margin, and for a failure the one cause to report.
+
+    Raises:
+        InputError: A stage needs a column that the flight lacks, or the flight is not finite or runs backwards.
+    """
     flight, gap = before_any_gap(flight)
     path = DenseTrajectory.of(with_braking(flight))
     stages = judge_stages(task.stages, path)

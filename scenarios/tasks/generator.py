@@ -64,7 +64,11 @@ class StagePair(NamedTuple):
 
 
 class TaskGenerator(Settings):
-    """Base of the entries of a scenario's `stages`."""
+    """A type of task, as an entry of a scenario's `stages`. To add one, subclass this and register it.
+
+    A subclass gives `task` its registered name as the default, adds its settings as fields, lists the `SLOTS` of its
+    sentences, and defines `usual_wording` and `plan`.
+    """
 
     task: str
     wording: Wording  # by default, that of the file library/wording/TASK.yaml
@@ -88,8 +92,8 @@ class TaskGenerator(Settings):
         return value
 
     @classmethod
-    def usual_wording(cls, given: Mapping[str, Any]) -> Wording:
-        """The templates for a stage whose file has these keys, and no wording."""
+    def usual_wording(cls, given: Mapping[str, Any]) -> Wording | list[str]:
+        """The templates for a stage whose file has the keys in `given`, and no `wording`: a list, or one for each split."""
         return stock_wording(cls.model_fields["task"].default)
 
     @model_validator(mode="after")
@@ -131,7 +135,20 @@ class TaskGenerator(Settings):
         raise UnfitError("no start had open floor ahead")
 
     def plan(self, placement: Placement) -> StagePair:
-        """Place its objects, and say how it is checked, flown and worded."""
+        """Lay the stage out for one attempt at an episode.
+
+        Flyproof then flies both steps' legs. It tries another attempt unless both keep clear of everything, each passes its
+        own checks and fails the other's, and hovering fails both.
+
+        Args:
+            placement: The start and the objects placed so far. Draw all randomness from it, and `put` objects through it.
+
+        Returns:
+            The step that is asked and its opposite, each with its checks, the reference's legs and the slots' words.
+
+        Raises:
+            UnfitError: This attempt cannot give a fair episode.
+        """
         raise NotImplementedError
 
 

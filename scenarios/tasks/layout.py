@@ -72,7 +72,7 @@ class Layout:
 
 
 def lay_out(placement: Placement, stages: Sequence[TaskGenerator], tilt: float, time_limit: float | None) -> Layout:
-    """StagePair the stages from the site's start. Raises `UnfitError` unless both of the pair are fair episodes."""
+    """Plan the stages from the placement's start. Raises `UnfitError` unless both of the pair are fair episodes."""
     plans = []
     for stage in stages:
         plans.append(stage.plan(placement))

@@ -35,7 +35,7 @@ class ObjectTask(TaskGenerator):
     kinds: Kinds = ("drum", "cone", "crate", "pillar")
     colors: Colors | None = None  # None: any that the kind comes in
     distance: PlacingSpan = (3.5, 8.0)  # from the start
-    targets: Kinds | None = None  # in a fixed placement, the names to draw from; None: any that can be flown
+    targets: Kinds | None = None  # in a fixed site, the names to draw from; None: any that can be flown
 
     NAMES_OBJECT: ClassVar[bool] = True
     WAY: ClassVar[float] = 0.6  # kept between an object's edge and the straight line to another

@@ -32,7 +32,7 @@ class UnfitError(Exception):
 class PlacedObject:
     """An object that a stage has placed."""
 
-    index: int  # among the site's things
+    index: int  # among the placement's things
     name: str
     prop: Prop
     x: float
@@ -68,9 +68,8 @@ class Placement:
     colors: tuple[str, ...] = ()  # those that earlier stages used: later ones prefer them
     at_rest: bool = True  # the stage before ends at rest, or there is none
     ends: tuple[Pose, ...] = ()  # where a route has come to, on each of its branches
-    named: tuple[PlacedObject, list[PlacedObject]] | None = (
-        None  # in a fixed placement, a stage's target and look-alikes stand already
-    )
+    # In a fixed site, a stage's target and its look-alikes stand already.
+    named: tuple[PlacedObject, list[PlacedObject]] | None = None
     things: list[PlacedObject] = field(default_factory=list)
     keep_out: list[Zone] = field(default_factory=list)
     additions: list[Callable[[SceneBuilder], int]] = field(default_factory=list)

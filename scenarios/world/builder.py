@@ -14,7 +14,7 @@ from flyproof.scenarios.scene import PART, Mover, Parts, Scene, SceneObject, Wal
 from flyproof.scenarios.world.catalogue import PROPS
 from flyproof.scenarios.world.clutter import plan_background
 from flyproof.scenarios.world.figure import SKINS, make_figure
-from flyproof.scenarios.world.floor_plan import FloorPlan, Placement, StandingPlace, draw_floor_plan
+from flyproof.scenarios.world.floor_plan import FloorPlan, StandingPlace, StandingProp, draw_floor_plan
 from flyproof.scenarios.world.hall import build_shell
 from flyproof.scenarios.world.outfits import Outfit
 from flyproof.scenarios.world.parts import pack, paint
@@ -105,7 +105,7 @@ class SceneBuilder:
         banned = named.union(*(PROPS[kind].resembles for kind in named if kind in PROPS))
         self.install(plan_background(rng, self.layout, [*keep_out, *self._taken], amount, banned, exclude_colors))
 
-    def install(self, placements: Sequence[Placement]) -> None:
+    def install(self, placements: Sequence[StandingProp]) -> None:
         """Add parts of the building or its background."""
         for prop, (x, y, yaw) in placements:
             self._fix(prop, x, y, yaw)

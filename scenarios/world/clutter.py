@@ -8,7 +8,7 @@ import numpy as np
 from flyproof.core.frames import Floats
 from flyproof.scenarios.world import fixtures
 from flyproof.scenarios.world.catalogue import PROPS
-from flyproof.scenarios.world.floor_plan import ORIGIN, FloorPlan, Placement, StandingPlace
+from flyproof.scenarios.world.floor_plan import ORIGIN, FloorPlan, StandingPlace, StandingProp
 from flyproof.scenarios.world.props import Prop, make_prop
 from flyproof.scenarios.world.zones import Zone
 
@@ -42,7 +42,7 @@ def plan_background(
     amount: float,
     banned_kinds: Collection[str],
     banned_colors: Collection[str],
-) -> list[Placement]:
+) -> list[StandingProp]:
     """Choose and place the background. The fixtures do not depend on `amount`."""
     markings = [] if "lane" in banned_kinds else [(fixtures.floor_markings(rng, layout), ORIGIN)]
     wanted = [(prop, site) for prop, site in _fixtures(rng, layout, banned_colors) if prop.kind not in banned_kinds]
@@ -62,7 +62,7 @@ def _colored(rng: np.random.Generator, kind: str, banned_colors: Collection[str]
     return make_prop(kind, colors[int(rng.random() ** 2 * len(colors))]) if colors else None
 
 
-def _fixtures(rng: np.random.Generator, layout: FloorPlan, banned_colors: Collection[str]) -> list[Placement]:
+def _fixtures(rng: np.random.Generator, layout: FloorPlan, banned_colors: Collection[str]) -> list[StandingProp]:
     side, wall, bay = layout.dock_side, layout.size[1] / 2, layout.rack_start / 2
     shutter = fixtures.roller_door(int(rng.integers(len(fixtures.SHUTTERS))))
     placements = [(shutter, StandingPlace(x, side * (wall - 0.1), -side * math.pi / 2)) for x in (-bay / 2, bay / 2)]
@@ -91,8 +91,8 @@ def _loose_props(
 
 
 def _scatter(
-    rng: np.random.Generator, layout: FloorPlan, props: list[Prop], fixed: list[Placement], keep_out: Sequence[Zone]
-) -> list[Placement]:
+    rng: np.random.Generator, layout: FloorPlan, props: list[Prop], fixed: list[StandingProp], keep_out: Sequence[Zone]
+) -> list[StandingProp]:
     """Give each prop the first drawn place with room for it; one that finds none is left out."""
     count, floor = len(props) * TRIES, layout.work_floor
     limits = np.array([floor.half_x, layout.size[1] / 2 - 0.3])  # short of the aisles' mouths and wall columns

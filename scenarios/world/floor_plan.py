@@ -32,7 +32,7 @@ class StandingPlace(NamedTuple):
 
 
 ORIGIN = StandingPlace(0.0, 0.0, 0.0)
-Placement = tuple[Prop, StandingPlace]
+StandingProp = tuple[Prop, StandingPlace]
 
 
 @dataclass(frozen=True)

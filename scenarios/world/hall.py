@@ -6,7 +6,7 @@ import numpy as np
 
 from flyproof.scenarios.scene import Pattern
 from flyproof.scenarios.world.catalogue import Rgb
-from flyproof.scenarios.world.floor_plan import ORIGIN, FloorPlan, Placement, StandingPlace
+from flyproof.scenarios.world.floor_plan import ORIGIN, FloorPlan, StandingPlace, StandingProp
 from flyproof.scenarios.world.parts import DARK_STEEL, STEEL, WHITE, Row, block, box, pack, rod, shade
 from flyproof.scenarios.world.props import Prop
 
@@ -31,7 +31,7 @@ def pick(rng: np.random.Generator, palette: tuple[Rgb, ...]) -> Rgb:
     return shade(palette[rng.integers(len(palette))], rng.uniform(0.9, 1.08))
 
 
-def build_shell(rng: np.random.Generator, layout: FloorPlan) -> list[Placement]:
+def build_shell(rng: np.random.Generator, layout: FloorPlan) -> list[StandingProp]:
     """The floor (always the scene's first object), the ceiling and four walls."""
     length, width, height = layout.size
     slab, radius = (length + 2 * THICKNESS, width + 2 * THICKNESS, THICKNESS), math.hypot(length, width) / 2 + 1

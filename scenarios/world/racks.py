@@ -8,7 +8,7 @@ import numpy as np
 from flyproof.core.frames import Floats
 from flyproof.scenarios.scene import PART, Parts, Pattern
 from flyproof.scenarios.world.catalogue import Rgb
-from flyproof.scenarios.world.floor_plan import BAY_LENGTH, RACK_DEPTH, FloorPlan, Placement, StandingPlace
+from flyproof.scenarios.world.floor_plan import BAY_LENGTH, RACK_DEPTH, FloorPlan, StandingPlace, StandingProp
 from flyproof.scenarios.world.hall import pick
 from flyproof.scenarios.world.parts import CARDBOARD, SAFETY_YELLOW, TIMBER, UPRIGHT, bar, block, box, pack
 from flyproof.scenarios.world.props import Prop
@@ -20,7 +20,7 @@ POST = 0.1
 PALLET_HEIGHT = 0.13
 
 
-def build_racks(rng: np.random.Generator, layout: FloorPlan) -> list[Placement]:
+def build_racks(rng: np.random.Generator, layout: FloorPlan) -> list[StandingProp]:
     """Every rack: one frame for the hall, loaded afresh for each."""
     length = layout.bays * BAY_LENGTH
     pitch = rng.uniform(1.4, 1.7)

@@ -11,7 +11,20 @@ class TestRandom(AgentContract):
         return load_agent("random")
 
 
-@pytest.mark.heavy
+class TestDreamFly(AgentContract):
+    scenario = "route"
+
+    def make_agent(self):
+        return load_agent("dreamfly")
+
+
+class TestWareFly(AgentContract):
+    scenario = "follow"
+
+    def make_agent(self):
+        return load_agent("warefly")
+
+
 class TestDiffWam(AgentContract):
     def make_agent(self):
         return load_agent("diffwam")

@@ -49,7 +49,7 @@ def load(tmp_path, content, model=Task):
         (ORBIT.replace("center", "centre"), "Did you mean 'center'?"),
         (ORBIT.replace("stages", "Stages"), "line 1: Stages: unknown key. Did you mean 'stages'?"),
         (ORBIT + "rules: {time_limt: 3}", "line 6: rules.time_limt: unknown key. Did you mean 'time_limit'?"),
-        (ORBIT.replace("orbit", "orbt"), "line 2: stages[0]: unknown check 'orbt'. Did you mean 'orbit'?"),
+        (ORBIT.replace("orbit", "orbt"), "line 2: stages[0].check: Unknown check 'orbt'. Did you mean 'orbit'?"),
         (ORBIT.replace("clockwise", "Clockwise"), "line 5: stages[0].direction: cannot be 'Clockwise'. Did you mean"),
         (ORBIT.replace("2.5", "-2"), "line 4: stages[0].radius: should be greater than 0, not -2"),
         (ORBIT.replace("2.5", ".nan"), "line 4: stages[0].radius: should be a finite number"),

@@ -152,7 +152,6 @@ def test_what_a_kill_leaves_half_written_is_cleared(flyproof, calm, contents, tm
     assert contents(out) == contents(calm.path)
 
 
-@pytest.mark.heavy
 def test_sigkill_at_twenty_random_moments(launch, stand_in, contents, until, tmp_path):
     """Half the kills fall anywhere in the start-up, and half while episodes are being flown and written."""
     words = ["--agent", stand_in("Brief"), "--scenario", "orbit", "--episodes", 120, "--video", "none", "--workers", 2]

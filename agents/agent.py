@@ -46,8 +46,8 @@ class AgentCard:
 class Agent(ABC):
     """A policy. Subclass this, set `card`, and define `act`.
 
-    Each worker makes one instance, which flies many episodes, one after another. The constructor's parameters come from an
-    agent file. Load the model there, or at the first call: the warm-up is neither timed nor scored.
+    Each worker makes one instance, which flies many episodes, one after another. The constructor's parameters come from
+    an agent file. Load the model there, or at the first call: the warm-up is neither timed nor scored.
     """
 
     card: AgentCard = AgentCard()
@@ -72,15 +72,15 @@ class Agent(ABC):
     def act(self, observation: Observation) -> Plan:
         """Decide what to do next.
 
-        It is called at most `card.rate` times a simulated second. The simulated clock runs on for `card.latency` seconds
-        before the answer is flown, so make a plan last until the next one arrives.
+        It is called at most `card.rate` times a simulated second. The simulated clock runs on for `card.latency`
+        seconds before the answer is flown, so make a plan last until the next one arrives.
 
         Args:
             observation: The instruction, the time, the odometry and the image. It is a copy, which may be changed.
 
         Returns:
-            `Velocities`, `Steps`, `Moves` or `Poses` to fly, or `Stop` when the task is done. A plan that is not finite,
-            too fast or too long fails the episode. One of the wrong shape stops the run, with no score.
+            `Velocities`, `Steps`, `Moves` or `Poses` to fly, or `Stop` when the task is done. A plan that is not
+            finite, too fast or too long fails the episode. One of the wrong shape stops the run, with no score.
 
         Raises:
             AgentUnavailableError: For what is no fault of the policy, such as a lost connection. The episode is tried

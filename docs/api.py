@@ -38,8 +38,8 @@ PUBLIC = {
 }
 INTRODUCTION = """# Python API
 
-These are Flyproof's public names. Anything else may move between releases. `python docs/api.py` writes this page from the
-source. Lengths are metres, times seconds and angles radians, unless a name says degrees."""
+These are Flyproof's public names. Anything else may move between releases. `python docs/api.py` writes this page from
+the source. Lengths are metres, times seconds and angles radians, unless a name says degrees."""
 
 
 def page() -> str:

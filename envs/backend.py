@@ -65,9 +65,9 @@ class Frame:
 class Backend(Protocol):
     """A simulator holding one scene and one vehicle. It knows nothing of tasks or policies.
 
-    Each worker makes one as `Class(options, slot)`. `options` is an instance of the class's attribute `Options`, which is
-    `BackendOptions` or a subclass, and `slot` is the worker's number, from 0. Any method raises `BackendError` if the
-    simulator is lost, and the episode is then tried again on a new instance.
+    Each worker makes one as `Class(options, slot)`. `options` is an instance of the class's attribute `Options`, which
+    is `BackendOptions` or a subclass, and `slot` is the worker's number, from 0. Any method raises `BackendError` if
+    the simulator is lost, and the episode is then tried again on a new instance.
     """
 
     name: str

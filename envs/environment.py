@@ -89,8 +89,8 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
             action: (4,): forward, left, up and counterclockwise yaw rate, as shares of the vehicle's limits.
 
         Returns:
-            The observation, the reward, `terminated`, `truncated` and `info`. Only the time limit truncates. At the last
-            step `info` also has `is_success`, `ending` and `reason`.
+            The observation, the reward, `terminated`, `truncated` and `info`. Only the time limit truncates. At the
+            last step `info` also has `is_success`, `ending` and `reason`.
         """
         simulation = self.simulation
         if simulation.ending is not None:

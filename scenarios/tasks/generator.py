@@ -93,7 +93,8 @@ class TaskGenerator(Settings):
 
     @classmethod
     def usual_wording(cls, given: Mapping[str, Any]) -> Wording | list[str]:
-        """The templates for a stage whose file has the keys in `given`, and no `wording`: a list, or one for each split."""
+        """The templates for a stage whose file has the keys in `given`, and no `wording`: a list, or one for each
+        split."""
         return stock_wording(cls.model_fields["task"].default)
 
     @model_validator(mode="after")
@@ -137,11 +138,12 @@ class TaskGenerator(Settings):
     def plan(self, placement: Placement) -> StagePair:
         """Lay the stage out for one attempt at an episode.
 
-        Flyproof then flies both steps' legs. It tries another attempt unless both keep clear of everything, each passes its
-        own checks and fails the other's, and hovering fails both.
+        Flyproof then flies both steps' legs. It tries another attempt unless both keep clear of everything, each passes
+        its own checks and fails the other's, and hovering fails both.
 
         Args:
-            placement: The start and the objects placed so far. Draw all randomness from it, and `put` objects through it.
+            placement: The start and the objects placed so far. Draw all randomness from it, and `put` objects through
+                it.
 
         Returns:
             The step that is asked and its opposite, each with its checks, the reference's legs and the slots' words.

@@ -39,7 +39,7 @@ class Leaderboard(Document):
         """Success on each suite, then in each of their scenarios."""
         agents, first = list(self.standings), next(iter(self.standings.values()))
         suites = {suite: f"{suite} ({each.summary.planned})" for suite, each in first.items()}
-        overall: list[list[str | Score]] = [["Agent", "Rollout with", *suites.values()]]
+        overall: list[list[str | Score]] = [["Agent", "Flown with", *suites.values()]]
         for agent, row in self.standings.items():
             scores = [Score(each.summary.success_rate, each.summary.interval) for each in row.values()]
             overall.append([agent, _flown_with(row), *scores])

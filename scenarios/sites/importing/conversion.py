@@ -32,6 +32,7 @@ CELLS = (0.02, 1.0)  # m, the least and the most
 NARROWEST = 1.5  # m; anything less across is no building
 MAX_SAMPLES = 100_000_000
 FLOOR_BAND = 0.06  # m above and below the floor, within which a surface is the floor
+THIN_SLAB, THICKEST_SLAB = 0.45, 1.8  # m; a broad level any higher than the last is a ceiling
 COLOR_BOXES, FLOOR_COLOR_BOXES = 5000, 1000
 SURVEY = 200_000  # points from which the floor is found and the fit measured
 
@@ -156,8 +157,12 @@ def _find_floor(points: Floats) -> float:
     # One point from each small cube, or the ground under a scanner would outweigh the rest of the room.
     heights = np.sort(points[np.unique(np.floor(points / 0.05), axis=0, return_index=True)[1], 2])
     first, last = (np.searchsorted(heights, heights + reach) for reach in (-0.03, 0.03))
-    broad = heights[last - first >= (last - first).max() / 4]
-    top = broad[broad <= broad[0] + 0.45][-1]
+    breadth = last - first
+    is_broad = breadth >= breadth.max() / 4
+    rise = heights - heights[is_broad][0]
+    # A thick slab's top is as broad as its underside, which nothing that stands on a floor is.
+    is_top = (rise <= THICKEST_SLAB) & (breadth >= 0.8 * breadth[np.abs(rise) <= 0.03].max())
+    top = heights[is_broad & ((rise <= THIN_SLAB) | is_top)][-1]
     return round(float(np.median(heights[(heights > top - 0.1) & (heights <= top)])), 3)
 
 

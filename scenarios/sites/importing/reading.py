@@ -17,6 +17,7 @@ from flyproof.scenarios.sites.importing.surfaces import Cloud, Mesh, Surface
 
 SINGLE_PRECISION = (".obj", ".gltf", ".glb")  # as Open3D reads them
 SUFFIXES = (".ply", *SINGLE_PRECISION, ".pcd")
+INSTANCING = "EXT_mesh_gpu_instancing"
 MAX_BYTES = 500_000_000
 MAX_ELEMENTS = 20_000_000  # points or faces that a PLY or PCD header may declare
 HEADER_BYTES = 65_536
@@ -46,8 +47,8 @@ def _checked_header(path: Path, suffix: str) -> bytes:
     size = path.stat().st_size
     with path.open("rb") as file:
         header = file.read(HEADER_BYTES)
-        if suffix == ".gltf" and size <= MAX_BYTES:  # its data may be in other files
-            size = max(size, _buffer_bytes(header + file.read()))
+        if suffix in (".gltf", ".glb") and size <= MAX_BYTES:  # its data may be in other files
+            size = max(size, _declared_bytes(path, header + file.read()))
         if size > MAX_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_BYTES / 1e6:g} MB; thin or split it first")
         counts = [int(count) for count in re.findall(rb"(?m)^(?:element \w+|POINTS) +(\d+)", header)]
@@ -60,11 +61,18 @@ def _checked_header(path: Path, suffix: str) -> bytes:
     return header
 
 
-def _buffer_bytes(content: bytes) -> int:
+def _declared_bytes(path: Path, content: bytes) -> int:
+    """Of a glTF file's buffers. Refuses one whose geometry Open3D would leave out or misplace without a word."""
+    if content.startswith(b"glTF"):  # the first chunk of a .glb is the JSON
+        content = content[20 : 20 + int.from_bytes(content[12:16], "little")]
     try:
-        return sum(buffer["byteLength"] for buffer in json.loads(content)["buffers"])
-    except (ValueError, KeyError, TypeError):
+        gltf = json.loads(content)
+        used, size = set(gltf.get("extensionsUsed", ())), sum(buffer["byteLength"] for buffer in gltf["buffers"])
+    except (ValueError, KeyError, TypeError, AttributeError):
         return 0  # Open3D says what is wrong with it
+    if INSTANCING in used | set(gltf.get("extensionsRequired", ())):
+        raise InputError(f"{path}: it uses {INSTANCING}, which cannot be read yet; export it without GPU instances")
+    return size
 
 
 def _read(open3d: ModuleType, path: Path, suffix: str, header: bytes) -> list[Surface]:

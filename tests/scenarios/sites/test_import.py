@@ -77,6 +77,22 @@ def test_units_and_up_axis_are_undone(tmp_path, units, scale, up):
     require_room(import_site(path, ImportOptions(units, up)), 0.011)
 
 
+@pytest.mark.parametrize("thickness", [0.5, 1.2])
+def test_the_floor_is_the_top_of_a_thick_slab_and_not_of_a_platform_or_under_the_roof(tmp_path, thickness):
+    hall = block((0, 0, -thickness), (8, 8, thickness)) + block((0, 0, 0), (0.2, 8, 3)) + block((0, 0, 3), (8, 8, 0.2))
+    hall += block((3, 3, 0), (5, 4, 0.55))
+    assert import_site(written(tmp_path / "hall.obj", hall), METRES).floor == pytest.approx(0, abs=0.002)
+
+
+@pytest.mark.parametrize("suffix", [".gltf", ".glb"])
+def test_instances_are_never_dropped_silently(tmp_path, suffix):
+    text = json.dumps({"asset": {"version": "2.0"}, "buffers": [], "extensionsUsed": ["EXT_mesh_gpu_instancing"]})
+    container = b"glTF" + np.array([2, 20 + len(text), len(text)], "<u4").tobytes() + b"JSON"
+    (path := tmp_path / f"hall{suffix}").write_bytes(container * (suffix == ".glb") + text.encode())
+    with pytest.raises(InputError, match="EXT_mesh_gpu_instancing"):
+        import_site(path, METRES)
+
+
 def test_no_up_axis_mirrors_the_site():
     for up, axes in AXES.items():
         turn = [np.eye(3)["xyz".index(axis[-1])] * (-1 if axis[0] == "-" else 1) for axis in axes]

@@ -1,4 +1,4 @@
-"""Hashing resolved settings."""
+"""Hashing settings, for fingerprints."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Keeping a run folder: one live run at a time, and never another run's results overwritten or mixed in."""
+"""Keeping a run folder: claiming it, never mixing in another run's results, and writing what sums the run up."""
 
 import itertools
 import os

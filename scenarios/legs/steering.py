@@ -1,4 +1,4 @@
-"""Feedback laws that legs share. All are gentle enough for a vehicle that answers a quarter of a second late."""
+"""Feedback laws and steering round obstacles. All suit a vehicle that answers a quarter of a second late."""
 
 import math
 from bisect import bisect

@@ -160,3 +160,13 @@ def test_an_unfinished_candidate_is_not_held_to_a_limit_on_the_whole_but_a_longe
     comparison = compare(before, fake_run("c", "FPPPPPPC"))
     assert comparison.verdict == "regression"
     assert "has a collision or close call: orbit-0007" in " ".join(comparison.notes)
+
+
+def test_a_real_baseline_is_compared_with_a_longer_run_on_what_they_share(flyproof, tmp_path):
+    fly = "run", "--agent", "expert", "--scenario", "rotate", "--video", "none", "--workers", 0
+    for episodes in (2, 3):
+        flyproof(*fly, "--episodes", episodes, "--out", tmp_path / str(episodes))
+        flyproof("baseline", tmp_path / str(episodes), tmp_path / f"{episodes}.json")
+    longer, shorter = (flyproof("compare", tmp_path / f"{a}.json", tmp_path / f"{b}.json") for a, b in ((2, 3), (3, 2)))
+    assert (longer.code, "Compared on the 2 episodes that both sides share" in longer.out) == (0, True)
+    assert (shorter.code, "The candidate lacks 1 of the baseline's 3 episodes" in shorter.out) == (2, True)

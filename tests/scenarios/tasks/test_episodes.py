@@ -1,5 +1,6 @@
 """What every generated episode keeps, checked on the finished scene by other means than the generator's."""
 
+import hashlib
 import math
 
 import numpy as np
@@ -224,3 +225,9 @@ def test_a_change_to_the_episodes_raises_the_generators_version(episode_of):
         episode = episode_of(name, 0)
         found = (*episode.start[:2], *reference_flight(episode).position[-1], len(episode.scene.objects))
         assert found == pytest.approx(expected, abs=0.02), name
+
+
+def test_a_change_to_the_words_raises_it_too(episode_of):
+    """No fingerprint hashes the synonyms, colours or clothing, so that adding to them leaves baselines comparable."""
+    words = "".join(episode_of(name, seed).instruction for name in scenario_names() for seed in range(3))
+    assert (GENERATOR_VERSION, hashlib.sha256(words.encode()).hexdigest()[:12]) == (2, "d3ec7b189732")

@@ -147,7 +147,8 @@ def _files_in(place: Path) -> list[Path]:
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "events.out.")) or name.endswith((".log", ".lock")) or name == "__pycache__"
+    endings = (".log", ".lock", ".egg-info", ".dist-info")  # the registry reads packages' metadata, whatever the agent
+    return name.startswith((".", "events.out.")) or name.endswith(endings) or name == "__pycache__"
 
 
 def _digest(path: Path) -> str:

@@ -157,3 +157,12 @@ def test_a_changed_check_keeps_no_verdict_and_is_not_compared(run, project, monk
         assert (done.code, words in done.err) == (2, True), done.err
     assert "0/2" in run(**options, out="fresh").out
     assert compare(read_run("r"), read_run("fresh")).verdict == "not comparable"
+
+
+def test_a_packages_metadata_is_not_one_of_the_agents_files(run, project):
+    reads = HALF.replace(
+        "os.chdir(os.path.dirname(np.__file__))", "open('a.egg-info/b.txt').read() + open('c.txt').read()"
+    )
+    project({"half.py": reads, "a.egg-info/b.txt": "", "c.txt": ""})
+    run(agent="half.py:Half", scenario="vertical")
+    assert sorted(read_run("r").info.agent.details["files"]) == ["file c.txt", "module half"]

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -167,6 +167,60 @@ class Walker(Mover):
         return parts
 
 
+@dataclass(frozen=True, eq=False)
+class Texture:
+    """An image on a surface. Share one object among its users: it is filtered once, and stored once."""
+
+    image: NDArray[np.uint8]  # (height, width, 3), sRGB, top row first
+
+
+@dataclass(frozen=True)
+class Material:
+    """A texture that repeats over a part in place of its pattern. It multiplies the part's colour."""
+
+    texture: Texture
+    metres: float  # the side of the square that one copy covers
+
+
+@dataclass(frozen=True)
+class Decal:
+    """A flat picture, such as a label or a sign's face. It is seen from its front only, and is never hit.
+
+    It faces along the x axis of `quaternion`, with z up the picture. Lay it 1 to 5 mm proud of a solid part.
+    """
+
+    object: int  # index into Scene.objects
+    position: tuple[float, float, float]  # of its centre
+    quaternion: tuple[float, float, float, float]  # xyzw, local to world
+    size: tuple[float, float]  # width and height
+    texture: Texture
+    text: str = ""  # what a person or a decoder reads on it
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Triangles of one object and one material, in the world frame. They are drawn and hit from both sides.
+
+    The object's parts are then only its outline: boxes that cover the triangles, for placing, planning and maps.
+    """
+
+    object: int  # index into Scene.objects
+    vertices: NDArray[np.float32]  # (V, 3)
+    faces: NDArray[np.uint32]  # (F, 3), into vertices
+    colors: NDArray[np.uint8]  # (F, 3), sRGB; they multiply the texture
+    uv: NDArray[np.float32] | None = None  # (V, 2), with v up the texture, which repeats
+    texture: Texture | None = None
+
+
+class Pool(NamedTuple):
+    """A patch of the hall that is lit more or less than the rest, at every height."""
+
+    x: float
+    y: float
+    radius: float  # at which its effect has fallen to 1/e
+    gain: float  # added at its centre to a brightness of 1; negative for a dark corner
+
+
 @dataclass(frozen=True)
 class Light:
     """One key light and an ambient fill, as multipliers of a surface's colour."""
@@ -175,6 +229,7 @@ class Light:
     color: tuple[float, float, float] = (1.0, 1.0, 1.0)
     key: float = 0.5
     ambient: float = 0.55
+    pools: tuple[Pool, ...] = ()  # with none, the light varies gently in a fixed pattern
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,6 +241,15 @@ class Scene:
     size: tuple[float, float, float]  # of the hall's inside, z from 0; x and y centred on the origin, but for a site
     movers: tuple[Mover, ...] = ()
     light: Light = Light()
+    materials: Mapping[Pattern, Material] = field(default_factory=dict)
+    decals: tuple[Decal, ...] = ()
+    meshes: tuple[Mesh, ...] = ()
+
+    @cached_property
+    def true_parts(self) -> Parts:
+        """The fixed parts that are drawn and hit: all but the outlines of meshes."""
+        outlined = [mesh.object for mesh in self.meshes]
+        return self.parts[~np.isin(self.parts["object"], outlined)] if outlined else self.parts
 
     def moving_parts(self, time: Times) -> Parts:
         """The movers' parts in the world frame, in the order of `movers`."""

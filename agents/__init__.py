@@ -2,13 +2,14 @@
 
 from flyproof.agents.agent import Agent, AgentCard, AgentUnavailableError
 from flyproof.agents.gymnasium_policy import GymnasiumPolicy
-from flyproof.agents.plans import Move, Moves, Plan, Poses, Steps, Stop, Velocities
+from flyproof.agents.plans import Decline, Move, Moves, Plan, Poses, Steps, Stop, Velocities
 from flyproof.envs.observation import Observation
 
 __all__ = [
     "Agent",
     "AgentCard",
     "AgentUnavailableError",
+    "Decline",
     "GymnasiumPolicy",
     "Move",
     "Moves",

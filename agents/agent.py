@@ -41,6 +41,10 @@ class AgentCard:
     label: str = ""  # the user's name for the checkpoint; printed beside every score
     training: str = ""  # "zero-shot" or "fine-tuned", if the user says; printed likewise
     details: Mapping[str, Any] = field(default_factory=dict)  # plain JSON for run.json; a resume must match it
+    sensors: tuple[str, ...] = ()  # names of the vehicle's other cameras and range finders to read, and "imu"
+    image_sizes: Mapping[str, tuple[int, int]] = field(default_factory=dict)  # for cameras not of `image_size`
+    history: int = 0  # how many earlier observations come with each one
+    history_period: float = 0.1  # s between them
 
 
 class Agent(ABC):

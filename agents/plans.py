@@ -83,7 +83,17 @@ class Poses(_Plan):
 
 @dataclass(frozen=True, eq=False)
 class Stop(_Plan):
-    """The task is done. The vehicle brakes in physics, and the flight ends once it is at rest."""
+    """The task is done. The vehicle brakes in physics, and the flight ends once it is at rest.
+
+    If the instruction is yet to change, the vehicle holds still until it does, and the policy is then asked again.
+    """
+
+
+@dataclass(frozen=True, eq=False)
+class Decline(Stop):
+    """The instruction cannot or should not be done. The vehicle brakes as after `Stop`, and the flight ends."""
+
+    reason: str = ""  # for people to read; it is recorded, and not judged
 
 
 Plan = Velocities | Steps | Moves | Poses | Stop

@@ -103,7 +103,12 @@ class Simulation:
                 self.views.append((self.time, view.copy()))
             image, distances = view if image_size else None, frame.depth if depth else None
         return Observation(
-            self.episode.instruction, self.time, self.odometry(), image, distances, self.truth() if truth else None
+            self.episode.instruction_at(self.time),
+            self.time,
+            self.odometry(),
+            image,
+            distances,
+            self.truth() if truth else None,
         )
 
     def tilt_camera(self, angle: float) -> None:
@@ -189,7 +194,7 @@ class Simulation:
             return
         self.ending, self._ending_detail = ending, detail
         braking = [self._log[-1]]
-        while self.ending == Ending.STOPPED and not is_at_rest(braking):
+        while self.ending in (Ending.STOPPED, Ending.DECLINED) and not is_at_rest(braking):
             braking.append(self._advance((0.0, 0.0, 0.0), 0.0, braking=True))
             if has_collided(braking[-1], self._rules):
                 self.ending = Ending.COLLISION

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from flyproof.agents.agent import Agent, AgentCard, policy_seed, read_card
 from flyproof.agents.executors import EXECUTORS
 from flyproof.agents.executors.base import TIME_SLACK, Executor, Request
-from flyproof.agents.plans import Stop
+from flyproof.agents.plans import Decline, Stop
 from flyproof.agents.secrets import Secrets
 from flyproof.agents.tensors import plain_notes
 from flyproof.agents.trajectory import anchor
@@ -182,7 +182,10 @@ class _Loop:
         request.ready, self._answer = ready, None
         if isinstance(request.plan, Stop):
             request.mark_flown(now)
-            self._simulation.end(Ending.STOPPED)
+            if isinstance(request.plan, Decline):
+                self._simulation.end(Ending.DECLINED, request.plan.reason)
+            else:
+                self._simulation.end(Ending.STOPPED)
         else:
             self._executor.receive(request, now, self._simulation.odometry())
         request.observation = replace(request.observation, image=None, depth=None)  # or a long flight fills memory

@@ -1,11 +1,12 @@
 """One thing to fly: a scene, a start, an instruction and the task that judges it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from flyproof.core.frames import Pose
 from flyproof.scenarios.disturbance import Disturbance
+from flyproof.scenarios.meaning import Meaning
 from flyproof.scenarios.reference import Reference
 from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.task import Task
@@ -30,6 +31,14 @@ class Script(NamedTuple):
     slots: Mapping[str, str]
 
 
+class InstructionChange(NamedTuple):
+    """Words that replace the instruction in flight. Nothing tells the policy of them beforehand."""
+
+    time: float  # s since the start
+    instruction: str
+    meaning: Meaning = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Episode:
     """Depends on its scenario, split and seed alone: never on order, worker, back end or agent."""
@@ -40,9 +49,9 @@ class Episode:
     seed: int
     opposite: bool  # the second of a pair: the same scene and start with the contrary instruction
     scene: Scene
-    start: Pose  # in the air and at rest
+    start: Pose  # at rest: in the air, or with its underside on the `start_surface` of the task's rules
     start_tilt: float  # of the camera, positive up
-    instruction: str
+    instruction: str  # the first
     task: Task
     reference: Reference
     target: int | None  # index into scene.objects of what the words name last
@@ -51,3 +60,18 @@ class Episode:
     tags: tuple[str, ...] = ()
     phases: tuple[Phase, ...] = ()
     scripts: tuple[Script, ...] = ()  # one for each phase
+    meaning: Meaning = ()  # of the first instruction
+    changes: tuple[InstructionChange, ...] = ()  # in order of time
+    movers_wait: bool = False  # workers and forklifts stop short of a vehicle that is hovering or landed in their way
+    charge: float | None = None  # Wh in the battery at the start; None: as much as the vehicle's holds
+    needs: frozenset[str] = frozenset()  # "decals" if the task cannot be done without reading the scene's
+    factors: Mapping[str, bool] = field(default_factory=dict)  # such as "floor plan": whether training never shows it
+
+    def instruction_at(self, time: float) -> str:
+        """The words in force at this many seconds since the start."""
+        made = self.changes_by(time)
+        return self.changes[made - 1].instruction if made else self.instruction
+
+    def changes_by(self, time: float) -> int:
+        """How many of the changes have been made by then."""
+        return sum(change.time <= time + 1e-6 for change in self.changes)  # tenths of a second do not add up exactly

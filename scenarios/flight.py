@@ -1,5 +1,6 @@
 """A flight: what the checks judge, from a simulator or a real log."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from typing import Any
@@ -8,21 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flyproof.core.frames import Floats
+from flyproof.scenarios.sensors import Camera
 
 PAUSE = 10.0  # s for which a policy may hold still without ending its flight
 STILL_DISTANCE = 0.15  # m and
 STILL_ANGLE = np.radians(10)  # within which it is holding still
+TAKEN_OFF = 0.3  # m from a start on the ground, in any direction, beyond which the vehicle has left it
 
 
 class Ending(StrEnum):
     """How a simulated flight ended."""
 
     STOPPED = "stopped"  # the agent said so, and the vehicle braked
+    DECLINED = "declined"  # the agent would not do it, and the vehicle braked; `ending_detail` is its reason
     LANDED = "landed"  # it held still on a surface for longer than a pause
     SETTLED = "settled"  # it held still in the air for longer than a pause
     DURATION = "duration"  # a task that is judged over a fixed time reached it
     TIME_LIMIT = "time_limit"
     COLLISION = "collision"
+    BATTERY_EMPTY = "battery_empty"
     INVALID_PLAN = "invalid_plan"  # not finite, or beyond the agent's declared limits
     AGENT_ERROR = "agent_error"  # the agent raised or missed its deadline
 
@@ -49,6 +54,35 @@ class Flight:
     braking: NDArray[np.bool_] | None = None  # coming to rest after the policy said Stop
     ending: Ending | None = None
     ending_detail: str = ""  # such as the agent's exception
+    energy: Floats | None = None  # Wh used so far
+    held_up: tuple[tuple[str, ...], ...] | None = None  # the movers that stood waiting for it since the sample before
+    cameras: Mapping[str, Camera] | None = None  # the vehicle's, by name
+
+    def timetable_time(self, mover: str | None, time: Floats) -> Floats:
+        """How far through its timetable the mover of this name had come, at these seconds since the first sample.
+
+        One that waits for the vehicle falls behind by as long as it waited.
+        """
+        if self.held_up is None:
+            return time
+        waited = np.diff(self.time, prepend=self.time[0]) * [mover in names for names in self.held_up]
+        return time - np.interp(time, self.time - self.time[0], np.cumsum(waited))
+
+    def camera_poses(self, camera: Camera) -> tuple[Floats, Floats]:
+        """Where that camera was: (N, 3), and (N, 3, 3) from its axes (x along the optical axis, y left, z up).
+
+        Angles that the flight lacks are taken for 0.
+        """
+        from scipy.spatial.transform import Rotation  # slow to import, and reading results does not need it
+
+        yaw, pitch, roll, tilt = (
+            np.zeros(len(self.time)) if angle is None else angle
+            for angle in (self.yaw, self.pitch, self.roll, self.tilt)
+        )
+        body = Rotation.from_euler("ZYX", np.column_stack([yaw, pitch, roll]))
+        base = Rotation.from_euler("Z", yaw[:, None]) if camera.gimbal else body
+        aims = np.array([camera.aim(angle) for angle in tilt.tolist()]) * (1, -1)  # up is a negative turn about y
+        return self.position + body.apply(camera.position), (base * Rotation.from_euler("ZY", aims)).as_matrix()
 
     def part(self, start: int, stop: int | None) -> "Flight":
         """The samples from `start` up to `stop`. Only a part that runs to the end keeps the ending."""

@@ -2,36 +2,24 @@
 
 import math
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
 from flyproof import assets
 from flyproof.core.errors import InputError, unknown_name
-from flyproof.core.settings import Settings, load_yaml, single_value
+from flyproof.core.settings import Settings, load_yaml
 from flyproof.scenarios.library import names_in
+from flyproof.scenarios.sensors import FORWARD, IMU, Camera, CameraMount, FixedCamera, Imu, RangeFinder, SensorName
 
 GRAVITY = 9.81  # m/s^2
 LEAST_THRUST_TO_WEIGHT = 1.25  # with less, nothing is left to lean, climb or steer with
 SHIPPED = Path(assets.__file__).parent / "vehicles"
 
-Tilt = Annotated[float, Field(ge=-90, le=90)]
-
-
-class CameraMount(Settings):
-    """Tilt is the optical axis's angle above the horizon (or the body's x axis, without a gimbal)."""
-
-    fov_deg: float = Field(default=90.0, ge=10, le=160)  # horizontal
-    position: tuple[float, float, float] = (0.1, 0.0, 0.0)  # in the body frame
-    gimbal: bool = True  # True: only heading and tilt turn the camera; False: it rolls and pitches with the body
-    tilt_range_deg: Annotated[tuple[Tilt, Tilt], single_value()] = (-90.0, 20.0)
-    tilt_rate_deg: PositiveFloat = 90.0  # a second
-
-    @model_validator(mode="after")
-    def _range_is_ordered(self) -> Self:
-        if self.tilt_range_deg[0] > self.tilt_range_deg[1]:
-            raise ValueError("give the lower end of tilt_range_deg first")
-        return self
+SENSOR_FIELDS = ("camera", "cameras", "range_finders", "imu")
+MAX_SENSORS = 8  # of each kind
+AIR_DENSITY = 1.225  # kg/m^3
+EFFICIENCY = 0.45  # of small rotors, motors and their drivers together, against momentum theory's ideal
 
 
 class Vehicle(Settings):
@@ -49,7 +37,15 @@ class Vehicle(Settings):
     max_speed: float = Field(default=2.0, gt=0, le=10)  # across
     max_climb: float = Field(default=1.0, gt=0, le=10)  # up or down
     max_yaw_rate: float = Field(default=1.5, gt=0, le=10)
+    battery: PositiveFloat | None = None  # Wh that it can use; None: it never runs out
+    hover_power: PositiveFloat | None = None  # W; None: worked out from its weight and the size of its rotors
     camera: CameraMount = CameraMount()
+    cameras: dict[SensorName, FixedCamera] = Field(default_factory=dict, max_length=MAX_SENSORS)
+    range_finders: dict[SensorName, RangeFinder] = Field(default_factory=dict, max_length=MAX_SENSORS)
+    imu: Imu | None = None
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json(exclude=set(SENSOR_FIELDS)))  # a dict has no hash
 
     @model_validator(mode="after")
     def _can_fly(self) -> Self:
@@ -68,11 +64,51 @@ class Vehicle(Settings):
                 f"drag at max_speed is {self.drag * self.max_speed:.3g} N, over 40% of its weight: it could not "
                 "lean far enough to reach that speed"
             )
-        if math.hypot(*self.camera.position[:2]) > self.radius:
-            raise ValueError(
-                f"camera.position lies outside the radius of {self.radius:g} m, where it could enter walls"
-            )
         return self
+
+    @model_validator(mode="after")
+    def _sensors_fit(self) -> Self:
+        names = [FORWARD, IMU, *self.cameras, *self.range_finders]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(
+                f"two sensors are called {twice!r}; `camera` is always {FORWARD!r}, and `imu` is always {IMU!r}"
+            )
+        places = {"camera": self.camera.position}
+        places |= {f"cameras.{name}": camera.position for name, camera in self.cameras.items()}
+        places |= {f"range_finders.{name}": finder.position for name, finder in self.range_finders.items()}
+        for key, position in places.items():
+            if math.hypot(*position[:2]) > self.radius:
+                raise ValueError(
+                    f"{key}.position lies outside the radius of {self.radius:g} m, where it could enter walls"
+                )
+            if key != "camera" and abs(position[2]) > self.height / 2:
+                raise ValueError(
+                    f"{key}.position lies outside the height of {self.height:g} m, where it could enter the floor"
+                )
+        return self
+
+    @property
+    def all_cameras(self) -> dict[str, Camera]:
+        """By name, with the forward one first."""
+        return {FORWARD: self.camera, **self.cameras}
+
+    @property
+    def sensor_names(self) -> list[str]:
+        return [*self.all_cameras, *self.range_finders, *([IMU] if self.imu else [])]
+
+    def with_reference_sensors(self) -> "Vehicle":
+        """The same airframe with the default camera alone. Episodes are laid out for this, so no sensor moves them."""
+        return self.model_copy(update={"camera": CameraMount(), "cameras": {}, "range_finders": {}, "imu": None})
+
+    def power(self, thrust: float | None = None) -> float:
+        """Watts drawn while the four rotors give this many newtons in all; by default, in a hover with no payload.
+
+        By momentum theory, power is thrust^1.5 / sqrt(2 x air density x disc area).
+        """
+        weight = self.mass * GRAVITY
+        area = 4 * math.pi * (self.arm / 2) ** 2
+        hover = self.hover_power or weight**1.5 / math.sqrt(2 * AIR_DENSITY * area) / EFFICIENCY
+        return hover if thrust is None else hover * float((thrust / weight) ** 1.5)
 
     def check_lift(self, payload: float = 0.0) -> None:
         """Refuse a load that the rotors cannot hold up and still steer."""

@@ -19,9 +19,9 @@ _PLANS: dict[str, Any] = {kind.__name__: kind for kind in (Velocities, Steps, Mo
 
 
 def observation_message(observation: Observation) -> dict[str, Any]:
-    return {name: value for name, value in vars(observation).items() if name != "truth"} | {
-        "odometry": vars(observation.odometry)
-    }
+    return {
+        name: value for name, value in vars(observation).items() if name in ("instruction", "time", "image", "depth")
+    } | {"odometry": vars(observation.odometry)}
 
 
 def read_observation(message: dict[str, Any]) -> Observation:

@@ -1,6 +1,5 @@
 """A flight: what the checks judge, from a simulator or a real log."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from typing import Any
@@ -56,7 +55,6 @@ class Flight:
     ending_detail: str = ""  # such as the agent's exception
     energy: Floats | None = None  # Wh used so far
     held_up: tuple[tuple[str, ...], ...] | None = None  # the movers that stood waiting for it since the sample before
-    cameras: Mapping[str, Camera] | None = None  # the vehicle's, by name
 
     def timetable_time(self, mover: str | None, time: Floats) -> Floats:
         """How far through its timetable the mover of this name had come, at these seconds since the first sample.

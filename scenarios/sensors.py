@@ -75,8 +75,8 @@ class Camera(Sensor):
     fov_deg: float = Field(default=90.0, ge=10, le=160)  # horizontal
     position: tuple[float, float, float] = (0.1, 0.0, 0.0)
     gimbal: bool = True  # True: only heading and tilt turn the camera; False: it rolls and pitches with the body
-    resolution: tuple[Side, Side] = (1600, 1600)  # width and height of its own pictures, in which labels are read
-    exposure: float = Field(default=0.002, gt=0, le=0.1)  # s, for which motion smears a label
+    resolution: tuple[Side, Side] | None = None  # width and height of its own pictures, if it reads labels in them
+    exposure: float = Field(default=0.01, gt=0, le=0.1)  # s, for which motion smears a label
     noise: float = Field(default=0.0, ge=0, le=1)  # standard deviation of a pixel, as a share of white
     depth: Depth | None = None  # None: its depth is exact
 

@@ -93,6 +93,11 @@ class Vehicle(Settings):
         return {FORWARD: self.camera, **self.cameras}
 
     @property
+    def scanners(self) -> dict[str, Camera]:
+        """The cameras that read labels."""
+        return {name: camera for name, camera in self.all_cameras.items() if camera.resolution}
+
+    @property
     def sensor_names(self) -> list[str]:
         return [*self.all_cameras, *self.range_finders, *([IMU] if self.imu else [])]
 

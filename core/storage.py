@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -17,6 +17,8 @@ FORMAT = 1
 
 UNFINISHED = ".unfinished"
 """The suffix of a file or folder that is still being written."""
+
+SHARED = 500_000  # bytes from which a file is worth sharing between folders
 
 
 class Stored(BaseModel):
@@ -82,17 +84,27 @@ def write_file(path: Path, content: bytes) -> None:
 
 
 def write_folder(path: Path, files: Mapping[str, bytes]) -> None:
-    """Make a folder in one step, in place of any that was there."""
+    """Make a folder in one step, in place of any that was there. A large file that a sibling has too is linked."""
     draft = path.with_name(path.name + UNFINISHED)
     try:
         draft.mkdir(parents=True)
         for name, content in files.items():
-            _write_through(draft / name, content)
+            if not (len(content) >= SHARED and _link_to_twin(draft / name, content)):
+                _write_through(draft / name, content)
         if path.exists():
             shutil.rmtree(path)
         draft.rename(path)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _link_to_twin(path: Path, content: bytes) -> bool:
+    """Every episode in a site holds the same meshes. With a hard link each folder is whole, at no cost."""
+    with suppress(OSError, StopIteration):  # some disks have no links
+        twin = next(path.parent.parent.glob(f"*/{path.name}"))
+        if twin.read_bytes() == content:
+            path.hardlink_to(twin)
+    return path.exists()
 
 
 def _write_through(path: Path, content: bytes) -> None:

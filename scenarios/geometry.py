@@ -70,10 +70,10 @@ def nearest_parts(parts: Parts, points: ArrayLike) -> tuple[Floats, Indices]:
         rows = slice(start, start + _POINTS_AT_ONCE)
         chunk = points[rows]
         # Any one part gives an upper limit; only a part whose bounding box is within that limit can be nearer.
-        guess = np.argmin(_gaps(low, high, chunk[0], chunk[0]))
+        guess = np.argmin(box_gaps(low, high, chunk[0], chunk[0]))
         limit = _signed_distances(parts[np.full(len(chunk), guess)], chunk).clip(min=0) + 1e-9
-        near = np.flatnonzero(_gaps(low, high, chunk.min(axis=0), chunk.max(axis=0)) <= limit.max())
-        gaps = _gaps(low[near], high[near], chunk[:, None], chunk[:, None])
+        near = np.flatnonzero(box_gaps(low, high, chunk.min(axis=0), chunk.max(axis=0)) <= limit.max())
+        gaps = box_gaps(low[near], high[near], chunk[:, None], chunk[:, None])
         limit = _signed_distances(parts[near[gaps.argmin(axis=1)]], chunk).clip(min=0) + 1e-9
         point, part = np.nonzero(gaps <= limit[:, None])
         exact = _signed_distances(parts[near[part]], chunk[point])
@@ -140,7 +140,7 @@ def visible_share(
     return Sighting(float(seen / max(outline.sum(), 1)), float(seen * pixels_per_ray))
 
 
-def _gaps(low: Floats, high: Floats, other_low: Floats, other_high: Floats) -> Floats:
+def box_gaps(low: Floats, high: Floats, other_low: Floats, other_high: Floats) -> Floats:
     """Distances between axis-aligned boxes."""
     apart = np.maximum(low - other_high, other_low - high).clip(min=0)
     return np.sqrt(np.einsum("...i,...i->...", apart, apart))

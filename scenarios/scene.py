@@ -42,6 +42,7 @@ class Pattern(IntEnum):
     HAZARD = 7  # diagonal black stripes
     FABRIC = 8
     LAMP = 9  # emits its colour, unshaded
+    OUTLINE = 10  # neither drawn nor hit: it stands for the triangles of a mesh, in plans and maps
 
 
 PART = np.dtype(
@@ -201,7 +202,7 @@ class Decal:
 class Mesh:
     """Triangles of one object and one material, in the world frame. They are drawn and hit from both sides.
 
-    The object's parts are then only its outline: boxes that cover the triangles, for placing, planning and maps.
+    Placing, planning and maps read parts alone, so cover a solid mesh with boxes of the pattern `OUTLINE`.
     """
 
     object: int  # index into Scene.objects
@@ -210,6 +211,7 @@ class Mesh:
     colors: NDArray[np.uint8]  # (F, 3), sRGB; they multiply the texture
     uv: NDArray[np.float32] | None = None  # (V, 2), with v up the texture, which repeats
     texture: Texture | None = None
+    solid: bool = True  # False only for what lies flat on the floor
 
 
 class Pool(NamedTuple):
@@ -245,11 +247,15 @@ class Scene:
     decals: tuple[Decal, ...] = ()
     meshes: tuple[Mesh, ...] = ()
 
+    @property
+    def textured(self) -> bool:
+        """Whether it has more than parts and their patterns."""
+        return bool(self.materials or self.decals or self.meshes)
+
     @cached_property
     def true_parts(self) -> Parts:
         """The fixed parts that are drawn and hit: all but the outlines of meshes."""
-        outlined = [mesh.object for mesh in self.meshes]
-        return self.parts[~np.isin(self.parts["object"], outlined)] if outlined else self.parts
+        return self.parts[self.parts["pattern"] != Pattern.OUTLINE] if self.meshes else self.parts
 
     def moving_parts(self, time: Times) -> Parts:
         """The movers' parts in the world frame, in the order of `movers`."""

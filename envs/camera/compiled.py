@@ -7,11 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flyproof.core.frames import Floats
+from flyproof.envs.camera.antialiasing import smooth_edges
+from flyproof.envs.camera.images import Mipmaps
 from flyproof.envs.camera.lanes import TILE, Triple, inlined
 from flyproof.envs.camera.queries import nearest_solid, sees
 from flyproof.envs.camera.shading import Lighting, shade
 from flyproof.envs.camera.shadows import Ground, cast_shadows, outline_parts
 from flyproof.envs.camera.table import Rows, index_parts, quaternion_axes, triple
+from flyproof.envs.camera.triangles import Caster
 from flyproof.envs.camera.view import View
 from flyproof.envs.camera.visibility import find_parts
 from flyproof.envs.compiling import cached, digest
@@ -41,9 +44,15 @@ def _entries(sources: str) -> list[Any]:
         width: int,
         height: int,
         light: Rows,
+        mipmaps: Mipmaps,
+        intersect: int,
+        mesh_scene: int,
+        packet: Rows,
+        triangles: Rows,
         links: NDArray[np.int32],
         tiles: Rows,
         summaries: Rows,
+        planes: Rows,
         rgb: NDArray[np.uint8],
         depth: NDArray[np.float32],
         ids: NDArray[np.int32],
@@ -53,11 +62,16 @@ def _entries(sources: str) -> list[Any]:
         pitch = 2 * edge / width
         left, up = np.float32(pitch * (width - 1) / 2), np.float32(pitch * (height - 1) / 2)
         view = View(position, axes, np.float32(pitch), left, up, width, height, (width + TILE - 1) // TILE)
-        lighting = Lighting(triple(light, 0, 0), triple(light, 0, 3), light[0, 6], light[0, 7])
+        lighting = Lighting(
+            triple(light, 0, 0), triple(light, 0, 3), light[0, 6], light[0, 7], int(light[0, 8]), triple(light, 0, 9)
+        )
+        caster = Caster(intersect, mesh_scene, packet, triangles)
         nearness, shown, shadow, ground = tiles[0], tiles[1], tiles[3], Ground(tiles[2], summaries[0], summaries[1])
-        find_parts(view, parts, groups, links, nearness, shown, summaries[2])
+        find_parts(view, parts, groups, caster, links, nearness, shown, summaries[2])
         cast_shadows(view, outlines, groups, lighting.direction, nearness, ground, shadow)
-        shade(view, parts, lighting, nearness, shown, shadow, rgb, depth, ids)
+        shade(view, parts, triangles, mipmaps, lighting, nearness, shown, shadow, rgb, depth, ids, planes)
+        if len(planes):
+            smooth_edges(view, parts, caster, planes, rgb)
 
     def nearest(parts: Rows, groups: Rows, points: Floats, among: NDArray[np.bool_]) -> tuple[float, int]:
         _ = sources

@@ -195,6 +195,50 @@ def load(_: Any, array: Any, row: Any) -> Any:
 
 
 @_intrinsic
+def load_integers(_: Any, array: Any, row: Any) -> Any:
+    """As `load`, for a row that holds int32."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        words = builder.load(_row(context, builder, signature, values), align=4)
+        return builder.sitofp(builder.bitcast(words, _INTS), _FLOATS)
+
+    return _lanes(array, types.intp), emit
+
+
+@_intrinsic
+def load_texels(_: Any, address: Any, index: Any) -> Any:
+    """The first three bytes of the word at each index from an address, and those of the word after it."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start, indices = builder.inttoptr(values[0], _INT.as_pointer()), builder.fptosi(values[1], _INTS)
+        pair = ir.IntType(64)
+        pairs = ir.VectorType(pair, LANES)(None)
+        for lane in map(_INT, range(LANES)):
+            place = builder.bitcast(builder.gep(start, [builder.extract_element(indices, lane)]), pair.as_pointer())
+            pairs = builder.insert_element(pairs, builder.load(place, align=4), lane)
+        words, texels = builder.bitcast(pairs, ir.VectorType(_INT, 2 * LANES)), []
+        for which in range(2):
+            word = builder.shuffle_vector(words, words, _INTS(list(range(which, 2 * LANES, 2))))
+            levels = [builder.and_(builder.lshr(word, _INTS([n] * LANES)), _INTS([255] * LANES)) for n in (0, 8, 16)]
+            texels.append(context.make_tuple(builder, color, [builder.sitofp(level, _FLOATS) for level in levels]))
+        return context.make_tuple(builder, signature.return_type, texels)
+
+    color = types.UniTuple(_lanes, 3)
+    return types.UniTuple(color, 2)(types.intp, _lanes), emit
+
+
+@_intrinsic
+def call(_: Any, address: Any, first: Any, second: Any, third: Any, fourth: Any) -> Any:
+    """Call a C function of four pointers. numba cannot cache a kernel that calls one through ctypes."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        function = builder.inttoptr(values[0], ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t] * 4).as_pointer())
+        builder.call(function, [builder.inttoptr(value, cgutils.voidptr_t) for value in values[1:]])
+
+    return types.none(*[types.intp] * 5), emit
+
+
+@_intrinsic
 def store(_: Any, array: Any, row: Any, value: Any) -> Any:
     """The reverse of `load`."""
 

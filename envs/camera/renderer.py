@@ -1,6 +1,7 @@
 """The camera's public face."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,34 +11,72 @@ from flyproof.core.errors import InputError
 from flyproof.core.frames import Floats
 from flyproof.envs.backend import CameraPose, Frame
 from flyproof.envs.camera import compiled
+from flyproof.envs.camera.antialiasing import PLANES
+from flyproof.envs.camera.images import Mipmaps, light_map, mipmaps_of
 from flyproof.envs.camera.lanes import LANES, TILE
 from flyproof.envs.camera.shadows import OUTLINE_COLUMNS
-from flyproof.envs.camera.table import GROUP_COLUMNS, PART_COLUMNS, MoverRows, Rows, aligned, rows_of
+from flyproof.envs.camera.table import (
+    GROUP_COLUMNS,
+    OBJECT,
+    PART_COLUMNS,
+    MoverRows,
+    Rows,
+    aligned,
+    decal_rows,
+    rows_of,
+)
+from flyproof.envs.camera.triangles import MeshTable, mesh_table
 from flyproof.envs.camera.visibility import DEPTH_BINS
-from flyproof.scenarios.scene import Parts, Scene
+from flyproof.scenarios.meshes import chunks_of
+from flyproof.scenarios.scene import Decal, Material, Parts, Scene
 
 MAX_SIDE = 8192  # pixels
+GLANCE = 64  # pixels across
 
 
 class Renderer:
-    """Draws one scene and answers questions about it. Movers are posed once for each new `time`. Not thread-safe."""
+    """Draws one scene and answers questions about it. Movers are posed once for each new `time`. Not thread-safe.
 
-    def __init__(self, scene: Scene) -> None:
+    Edges are anti-aliased if the scene is `textured`, or as `antialias` says. The shipped policies never saw that.
+    """
+
+    def __init__(self, scene: Scene, antialias: bool | None = None) -> None:
         self.scene = scene
-        light = scene.light
-        self._light = np.array([[*light.direction, *light.color, light.key, light.ambient]], dtype=np.float32)
+        self._antialias = scene.textured if antialias is None else antialias
+        self._meshes = mesh_table(scene.meshes) if scene.meshes else MeshTable(())
+        self._caster = self._meshes.caster()
+        users: list[Decal | Material] = [*scene.decals, *scene.materials.values()]
+        self._textures = list(dict.fromkeys([*self._meshes.textures, *(user.texture for user in users)]))
+        numbers = {texture: number for number, texture in enumerate(self._textures)}
+        self._materials = np.tile(np.array([-1, 0], dtype=np.float32), (256, 1))
+        for pattern, material in scene.materials.items():
+            self._materials[pattern] = numbers[material.texture], 1 / material.metres
         self._everything = np.ones(len(scene.objects), dtype=np.bool_)
-        owners = np.concatenate([scene.parts["object"], *(mover.parts["object"] for mover in scene.movers)])
+        decals = decal_rows(scene.decals, [numbers[decal.texture] for decal in scene.decals])
+        fixed = np.concatenate([rows_of(scene.true_parts, self._materials), decals])
+        others = [mesh.object for mesh in scene.meshes]
+        owners = np.concatenate([fixed[:, OBJECT], others, *(mover.parts["object"] for mover in scene.movers)])
         if ((owners < 0) | (owners >= len(scene.objects))).any():
             raise InputError("a part of the scene belongs to no object")
         # Rows hold the fixed parts, then the movers', then extra ones. An end is a count of parts and of groups.
         self._parts: Rows = aligned(len(owners), PART_COLUMNS)
         self._outlines: Rows = np.empty((len(owners), OUTLINE_COLUMNS), dtype=np.float32)
         self._groups: Rows = np.empty((len(owners), GROUP_COLUMNS), dtype=np.float32)
-        self._fixed_end = self._moving_end = self._write(rows_of(scene.parts), (0, 0))
-        self._movers = MoverRows(scene)
+        self._fixed_end = self._moving_end = self._write(fixed, (0, 0))
+        self._movers = MoverRows(scene, self._materials)
         self._time: float | None = None
-        self._buffers: dict[tuple[int, int], tuple[Rows, Rows]] = {}
+        self._buffers: dict[tuple[int, int], tuple[Rows, Rows, Rows]] = {}
+
+    @cached_property
+    def _look(self) -> tuple[Rows, Mipmaps]:
+        """The light and the textures, which distances do not need."""
+        light, number, place = self.scene.light, -1, (0.0, 0.0, 0.0)
+        if light.pools:
+            texture, place = light_map(light)
+            number = len(self._textures)
+            self._textures.append(texture)
+        row = [*light.direction, *light.color, light.key, light.ambient, number, *place]
+        return np.array([row], dtype=np.float32), mipmaps_of(self._textures)
 
     def render(
         self,
@@ -48,7 +87,7 @@ class Renderer:
         time: float = 0.0,
         extra_parts: Parts | None = None,
     ) -> Frame:
-        """A picture with square pixels and a horizontal field of view, one ray through the centre of each pixel.
+        """A picture with square pixels and a horizontal field of view. Depth and ids are those at a pixel's centre.
 
         `extra_parts` are drawn in this picture only, under their own `object` ids. A part that holds the camera is
         not seen.
@@ -57,7 +96,7 @@ class Renderer:
             raise InputError(f"a picture's sides must be 1 to {MAX_SIDE} pixels, not {width} x {height}")
         end = self._pose_movers(time)
         if extra_parts is not None:
-            end = self._write(rows_of(extra_parts), end)
+            end = self._write(rows_of(extra_parts, self._materials), end)
         groups = self._groups[: end[1]]
         links = np.empty(DEPTH_BINS + len(groups), dtype=np.int32)
         rows, columns = math.ceil(height / TILE), math.ceil(width / TILE)
@@ -65,14 +104,14 @@ class Renderer:
         images = np.empty((*shape, 3), np.uint8), np.empty(shape, np.float32), np.empty(shape, np.int32)
         lens = _packed(pose), _edge(fov_deg), int(width), int(height)
         buffers = self._buffers_for(rows, columns)
-        compiled.draw(self._parts, self._outlines, groups, *lens, self._light, links, *buffers, *images)
+        compiled.draw(self._parts, self._outlines, groups, *lens, *self._look, *self._caster, links, *buffers, *images)
         if shape == (height, width):
             return Frame(*images)
         cropped: list[Any] = [np.ascontiguousarray(image[:height, :width]) for image in images]
         return Frame(*cropped)
 
     def nearest(self, point: ArrayLike, time: float = 0.0, among: NDArray[np.bool_] | None = None) -> tuple[float, int]:
-        """The signed distance to the nearest solid part, and its object; inf and -1 if there is none.
+        """The signed distance to the nearest solid part or triangle, and its object; inf and -1 if there is none.
 
         `point` may be several (N, 3), of which the nearest counts. `among` marks the objects that count, with one flag
         for each of the scene's.
@@ -83,13 +122,19 @@ class Renderer:
         points = np.array(point, dtype=float, order="C", ndmin=2)
         if points.shape[1:] != (3,):
             raise ValueError(f"a point has three coordinates, not the shape {np.shape(point)}")
-        return compiled.nearest(self._parts, self._groups[: self._pose_movers(time)[1]], points, among)
+        found = compiled.nearest(self._parts, self._groups[: self._pose_movers(time)[1]], points, among)
+        if self.scene.meshes and (nearer := chunks_of(self.scene.meshes).nearest(points, among, found[0]))[1] >= 0:
+            return nearer
+        return found
 
     def in_view(self, pose: CameraPose, target: int, fov_deg: float, time: float = 0.0, aspect: float = 1.0) -> bool:
         """Whether some of object `target` shows in a picture `aspect` times as wide as it is high.
 
-        Sixteen rays decide, so a sliver of the object can be missed; a hidden object is never reported.
+        Sixteen rays decide, or among meshes a small picture. So a sliver of the object can be missed; a hidden object
+        is never reported.
         """
+        if self.scene.meshes:
+            return target in self.render(pose, GLANCE, math.ceil(GLANCE / aspect), fov_deg, time).ids
         groups, edge = self._groups[: self._pose_movers(time)[1]], _edge(fov_deg)
         return compiled.in_view(self._parts, groups, _packed(pose), edge, edge / aspect, int(target))
 
@@ -108,11 +153,13 @@ class Renderer:
         self._parts[start:stop] = rows
         return stop, compiled.index(self._parts, self._outlines, start, stop, self._groups, after[1])
 
-    def _buffers_for(self, rows: int, columns: int) -> tuple[Rows, Rows]:
-        """Four buffers of tiles and three summaries. The last size is kept."""
+    def _buffers_for(self, rows: int, columns: int) -> tuple[Rows, Rows, Rows]:
+        """Four buffers of tiles, three summaries, and the planes for anti-aliasing. The last few sizes are kept."""
         if (rows, columns) not in self._buffers:
             summaries = np.zeros((3, rows + TILE - 1, columns + TILE - 1), dtype=np.float32)
-            self._buffers = {(rows, columns): (aligned(4, rows * columns, LANES), summaries)}
+            planes = np.zeros((PLANES * self._antialias, (rows + 2) * TILE, (columns + 2) * TILE), dtype=np.float32)
+            recent = dict(list(self._buffers.items())[-3:])  # a vehicle's cameras take turns
+            self._buffers = recent | {(rows, columns): (aligned(4, rows * columns, LANES), summaries, planes)}
         return self._buffers[rows, columns]
 
 

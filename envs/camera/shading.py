@@ -5,8 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from flyproof.envs.camera.antialiasing import surface_key
+from flyproof.envs.camera.images import BRIGHTEST, Mipmaps, interpolate, sample
 from flyproof.envs.camera.lanes import (
     Lanes,
+    Mask,
     Triple,
     along,
     choose,
@@ -33,15 +36,18 @@ from flyproof.envs.camera.table import (
     HALF,
     OBJECT,
     PATTERN,
+    REPEATS,
     SHAPE,
     SOLID,
     SPHERE,
+    TEXTURE,
     Rows,
     axes_of,
     triple,
 )
-from flyproof.envs.camera.textures import LAMP, METAL, Face, noise, paint
-from flyproof.envs.camera.view import View, local_axes, tile_rays
+from flyproof.envs.camera.textures import LAMP, METAL, PLAIN, Face, noise, paint, rim_gain
+from flyproof.envs.camera.triangles import mesh_surface
+from flyproof.envs.camera.view import View, local_axes, pixel_steps, tile_rays
 
 
 class Lighting(NamedTuple):
@@ -51,12 +57,16 @@ class Lighting(NamedTuple):
     color: Triple
     key: float
     ambient: float
+    light_map: int  # a texture's number, or -1
+    map_place: Triple  # its first corner's x and y, and 1 / its side
 
 
 @kernel
 def shade(
     view: View,
     parts: Rows,
+    triangles: Rows,
+    mipmaps: Mipmaps,
     light: Lighting,
     nearness: Rows,
     shown: Rows,
@@ -64,27 +74,41 @@ def shade(
     rgb: NDArray[np.uint8],
     depths: NDArray[np.float32],
     ids: NDArray[np.int32],
+    planes: Rows,
 ) -> None:
-    """Write the picture, the depths and the object ids. Their sides are whole numbers of tiles."""
+    """Write the picture, the depths and the object ids. Their sides are whole numbers of tiles.
+
+    `planes` is the working space for smoothing edges, or has no planes.
+    """
     zero = spread(0.0)
     for row in range(len(nearness) // view.columns):
         for column in range(view.columns):
             tile = row * view.columns + column
-            part_of, depth = load(shown, tile), 1.0 / load(nearness, tile)
-            hit = part_of > -1.0
-            distance, rays = where(hit, depth, 1.0), tile_rays(view, view.axes, column, row)
+            part_of, near = load(shown, tile), load(nearness, tile)
+            depth = 1.0 / near
+            distance, rays = where(near > 0.0, depth, 1.0), tile_rays(view, view.axes, column, row)
             color, normal, pattern, owner = (zero, zero, zero), (zero, zero, zero), spread(LAMP), spread(-1.0)
-            waiting = hit
+            surface, on_mesh = part_of, part_of < -1.0
+            if some(on_mesh):
+                color, normal, owner, texture = mesh_surface(view, triangles, mipmaps, part_of, rays, distance)
+                pattern, surface = where(on_mesh, PLAIN, pattern), where(on_mesh, -3.0 - texture, surface)
+            waiting = part_of > -1.0
             while some(waiting):
                 part = int(shown[tile, first(waiting)])
                 own = part_of == part
-                own_color, own_normal = _surface(view, parts, part, rays, distance)
+                own_color, own_normal = _surface(view, parts, mipmaps, part, own, rays, distance)
                 color, normal = choose(own, own_color, color), choose(own, own_normal, normal)
                 pattern, owner = where(own, parts[part, PATTERN], pattern), where(own, parts[part, OBJECT], owner)
                 waiting = waiting & ~own
-            lit = _illuminate(view, light, rays, distance, color, normal, pattern, load(shadow, tile))
+            lit = _illuminate(view, light, mipmaps, rays, distance, color, normal, pattern, load(shadow, tile))
             red, green, blue = choose(pattern == LAMP, color, lit)
-            store_tile(rgb, column, row, (_level(red), _level(green), _level(blue)))
+            levels = _level(red), _level(green), _level(blue)
+            store_tile(rgb, column, row, levels)
+            if len(planes):
+                # Triangles with no texture, such as a painted line and the floor beside it, differ by colour alone.
+                surface = where(surface == -2.0, surface + 0.2 * dot(color, (0.9, 1.7, 0.5)), surface)
+                for plane, values in enumerate((*levels, near, part_of, surface_key(normal, surface))):
+                    store_tile(planes[plane], column + 1, row + 1, (values,))
             store_tile(depths, column, row, (depth,))
             store_tile(ids, column, row, (owner,))
 
@@ -95,7 +119,9 @@ def _level(value: Lanes) -> Lanes:
 
 
 @inlined
-def _surface(view: View, parts: Rows, part: int, rays: Triple, depth: Lanes) -> tuple[Triple, Triple]:
+def _surface(
+    view: View, parts: Rows, mipmaps: Mipmaps, part: int, own: Mask, rays: Triple, depth: Lanes
+) -> tuple[Triple, Triple]:
     """The textured colour and the world-frame normal where rays meet a part."""
     axes, shape, half = axes_of(parts, part), int(parts[part, SHAPE]), triple(parts, part, HALF)
     direction = project(axes, rays)
@@ -105,8 +131,15 @@ def _surface(view: View, parts: Rows, part: int, rays: Triple, depth: Lanes) -> 
     # A seed that moves with the part and does not depend on what else is in the scene.
     seed = (color[0] + 3 * color[1] + 7 * color[2] + half[0] + half[2]) * 61.8
     face = _face(view, local_axes(view, axes), half, point, normal, direction, depth)
-    boxy = shape == BOX and parts[part, SOLID] != 0
-    return paint(int(parts[part, PATTERN]), color, seed - int(seed), boxy, face), combine(axes, normal)
+    boxy, seed = shape == BOX and parts[part, SOLID] != 0, seed - int(seed)
+    if parts[part, TEXTURE] < 0:
+        return paint(int(parts[part, PATTERN]), color, seed, boxy, face), combine(axes, normal)
+    repeats = parts[part, REPEATS]
+    across, up, middle = (repeats, repeats, seed) if repeats else (0.5 / half[1], 0.5 / half[2], 0.5)
+    u, v, texture = middle + face.s * across, middle - face.t * up, int(parts[part, TEXTURE])
+    red, green, blue = sample(mipmaps, texture, u, v, face.ds * across, face.dt * up, own, repeats != 0)
+    gain = rim_gain(face) if boxy else spread(1.0)
+    return (color[0] * red * gain, color[1] * green * gain, color[2] * blue * gain), combine(axes, normal)
 
 
 @inlined
@@ -133,10 +166,7 @@ def _normal(shape: int, half: Triple, point: Triple, direction: Triple) -> Tripl
 @inlined
 def _face(view: View, camera: Any, half: Triple, point: Triple, normal: Triple, ray: Triple, depth: Lanes) -> Face:
     """Texture coordinates, projected along the normal's largest component."""
-    # How far the point slides over its tangent plane from one pixel to the next, across and down.
-    slope, size = -1.0 / min(dot(normal, ray), -1e-3), depth * view.pitch
-    across = along(camera[1], ray, dot(normal, camera[1]) * slope)
-    down = along(camera[2], ray, dot(normal, camera[2]) * slope)
+    (across, down), size = pixel_steps(camera, normal, ray), depth * view.pitch
     dx = (abs(across[0]) + abs(down[0])) * size + 1e-4
     dy = (abs(across[1]) + abs(down[1])) * size + 1e-4
     dz = (abs(across[2]) + abs(down[2])) * size + 1e-4
@@ -150,6 +180,7 @@ def _face(view: View, camera: Any, half: Triple, point: Triple, normal: Triple, 
 def _illuminate(
     view: View,
     light: Lighting,
+    mipmaps: Mipmaps,
     rays: Triple,
     depth: Lanes,
     color: Triple,
@@ -165,7 +196,11 @@ def _illuminate(
     # A hall has many lamps and bright walls, so the key light wraps round, and the fill favours what faces the eye.
     key = light.key * (0.5 + 0.5 * to_light)
     fill = light.ambient * (0.96 + 0.26 * facing - 0.1 * normal[2] * normal[2])
-    pools = 1.0 + 0.2 * noise(x * 0.22 + light.direction[0] * 50, y * 0.22 + light.direction[1] * 50)
+    if light.light_map < 0:
+        pools = 1.0 + 0.2 * noise(x * 0.22 + light.direction[0] * 50, y * 0.22 + light.direction[1] * 50)
+    else:
+        low_x, low_y, scale = light.map_place
+        pools = interpolate(mipmaps, light.light_map, 0, (x - low_x) * scale, (y - low_y) * scale, False)[0] * BRIGHTEST
     skirting = 0.16 * saturate(1.0 - z * 3.0) * (1.0 - abs(normal[2]))
     exposure = pools * (1.0 - skirting - shadow * saturate(normal[2])) / (1.0 + 0.004 * depth * length)
     # The highlight comes from a light between the key and the eye; the key alone would never glint on an upright side.

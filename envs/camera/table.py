@@ -1,6 +1,7 @@
 """Parts laid out for the kernels: a float32 row each, and a bounding box for each run of one object's parts."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from flyproof.envs.camera.lanes import LANES, Triple, inlined, kernel, prefetch
 from flyproof.scenarios.reference import CONTROL_DT
-from flyproof.scenarios.scene import Parts, Scene, Shape
+from flyproof.scenarios.scene import Decal, Parts, Scene, Shape
 
 Rows: TypeAlias = NDArray[np.float32]
 
@@ -16,12 +17,15 @@ CENTRE = 0  # a column of both tables
 # Columns of a part. Its first cache line has all that a ray needs. AXES holds its local x, y and z in the world frame,
 # and REACH the half size of its axis-aligned bounding box.
 SHAPE, HALF, AXES = 3, 4, 7
-REACH, OBJECT, PATTERN, SOLID, COLOR, QUATERNION, PART_COLUMNS = 16, 19, 20, 21, 22, 25, 32
+REACH, OBJECT, PATTERN, SOLID, COLOR, QUATERNION = 16, 19, 20, 21, 22, 25
+# TEXTURE is an image's number, or -1. It repeats REPEATS times a metre, or with 0 is stretched over the face.
+TEXTURE, REPEATS, PART_COLUMNS = 29, 30, 32
 # Columns of a group, which holds parts FIRST to END - 1.
 GROUP_REACH, GROUP_OBJECT, FIRST, END, GROUP_COLUMNS = 3, 6, 7, 8, 9
 
 BOX, CYLINDER, CAPSULE, SPHERE = (int(shape) for shape in (Shape.BOX, Shape.CYLINDER, Shape.CAPSULE, Shape.SPHERE))
 _GROUP_SIZE = 16
+_DECAL_THICKNESS = 2e-4  # m
 TICKS_A_SECOND = round(1 / CONTROL_DT)
 AHEAD = 32  # ticks posed at once
 
@@ -34,14 +38,31 @@ def aligned(*shape: int) -> Rows:
     return room[skip : skip + size].reshape(shape)
 
 
-def rows_of(parts: Parts) -> Rows:
-    """A row for each part, with the columns that it states itself; `index_parts` derives the rest."""
+def rows_of(parts: Parts, materials: Rows) -> Rows:
+    """A row for each part, with the columns that it states itself; `index_parts` derives the rest.
+
+    `materials` has the TEXTURE and REPEATS of each pattern.
+    """
     rows = np.empty((*parts.shape, PART_COLUMNS), dtype=np.float32)
     for column, name in (OBJECT, "object"), (SHAPE, "shape"), (PATTERN, "pattern"), (SOLID, "solid"):
         rows[..., column] = parts[name]
     for column, name in (CENTRE, "position"), (HALF, "half_size"), (COLOR, "color"):
         rows[..., column : column + 3] = parts[name]
     rows[..., QUATERNION : QUATERNION + 4] = parts["quaternion"]
+    rows[..., TEXTURE : REPEATS + 1] = materials[parts["pattern"]]
+    return rows
+
+
+def decal_rows(decals: Sequence[Decal], textures: Sequence[int]) -> Rows:
+    """Each as a white box that is very thin."""
+    rows = np.zeros((len(decals), PART_COLUMNS), dtype=np.float32)
+    if decals:
+        rows[:, CENTRE : CENTRE + 3] = [decal.position for decal in decals]
+        rows[:, HALF : HALF + 3] = [(_DECAL_THICKNESS, *decal.size) for decal in decals]
+        rows[:, HALF : HALF + 3] /= 2
+        rows[:, QUATERNION : QUATERNION + 4] = [decal.quaternion for decal in decals]
+        rows[:, OBJECT], rows[:, TEXTURE] = [decal.object for decal in decals], textures
+        rows[:, SHAPE], rows[:, COLOR : COLOR + 3] = BOX, 1.0
     return rows
 
 
@@ -116,8 +137,8 @@ def index_parts(parts: Rows, start: int, stop: int, groups: Rows, count: int) ->
 class MoverRows:
     """Posing costs numpy as much for one time as for a dozen, and a flight asks for one tick after another."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
+    def __init__(self, scene: Scene, materials: Rows) -> None:
+        self._scene, self._materials = scene, materials
         self._ahead: dict[float, Rows] = {}
 
     def at(self, time: float) -> Rows:
@@ -125,7 +146,8 @@ class MoverRows:
         if time not in self._ahead:
             tick = round(time * TICKS_A_SECOND, 0)
             if tick / TICKS_A_SECOND != time:
-                return rows_of(self._scene.moving_parts(time))
+                return rows_of(self._scene.moving_parts(time), self._materials)
             times = (tick + np.arange(AHEAD, dtype=float)) / TICKS_A_SECOND
-            self._ahead = dict(zip(times.tolist(), rows_of(self._scene.moving_parts(times)), strict=True))
+            rows = rows_of(self._scene.moving_parts(times), self._materials)
+            self._ahead = dict(zip(times.tolist(), rows, strict=True))
         return self._ahead[time]

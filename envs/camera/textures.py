@@ -23,7 +23,7 @@ from flyproof.scenarios.scene import Pattern
 
 _CONCRETE, _CARDBOARD, _WOOD = int(Pattern.CONCRETE), int(Pattern.CARDBOARD), int(Pattern.WOOD)
 _CORRUGATED, _SHUTTER, _HAZARD = int(Pattern.CORRUGATED), int(Pattern.SHUTTER), int(Pattern.HAZARD)
-_FABRIC, METAL, LAMP = int(Pattern.FABRIC), int(Pattern.METAL), int(Pattern.LAMP)
+_FABRIC, PLAIN, METAL, LAMP = int(Pattern.FABRIC), int(Pattern.PLAIN), int(Pattern.METAL), int(Pattern.LAMP)
 _SLAB = 3.0  # metres between the joints in concrete
 
 
@@ -82,10 +82,16 @@ def paint(pattern: int, color: Triple, seed: float, boxy: bool, face: Face) -> T
         gain = 1.0 + 0.2 * folds + 0.1 * _grain(s, t, blur, 70.0)
     else:
         return spread(color[0]), spread(color[1]), spread(color[2])
-    if boxy:  # darker edges part one box from the next of the same colour
-        rims = max(_band(face.half_s - abs(s), ds, 0.01), _band(face.half_t - abs(t), dt, 0.01))
-        gain = gain * (1.0 - 0.22 * rims)
+    if boxy:
+        gain = gain * rim_gain(face)
     return color[0] * gain + white, color[1] * gain + white, color[2] * gain + white
+
+
+@inlined
+def rim_gain(face: Face) -> Lanes:
+    """Darker edges part one box from the next of the same colour."""
+    rims = max(_band(face.half_s - abs(face.s), face.ds, 0.01), _band(face.half_t - abs(face.t), face.dt, 0.01))
+    return 1.0 - 0.22 * rims
 
 
 @inlined

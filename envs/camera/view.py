@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from flyproof.envs.camera.lanes import LANES, TILE, Lanes, Mask, Triple, along, inlined, load, minus, project, some
+from flyproof.envs.camera.lanes import LANES, TILE, Lanes, Mask, Triple, along, dot, inlined, load, minus, project, some
 from flyproof.envs.camera.rays import box_nearness
 from flyproof.envs.camera.table import CENTRE, GROUP_REACH, Rows, axes_of, extent_of, reach_along, triple
 
@@ -44,6 +44,20 @@ def tile_rays(view: View, axes: Any, column: int, row: int) -> Triple:
     left = view.left - (load(_LANE_STEPS, 0) + TILE * column) * view.pitch
     up = view.up - (load(_LANE_STEPS, 1) + TILE * row) * view.pitch
     return along(along(axes[0], axes[1], left), axes[2], up)
+
+
+@inlined
+def before_last_pixel(view: View, column: int, row: int) -> Mask:
+    """Which of a tile's pixels have another to their right and below."""
+    across, down = load(_LANE_STEPS, 0) + TILE * column, load(_LANE_STEPS, 1) + TILE * row
+    return (across < view.width - 1) & (down < view.height - 1)
+
+
+@inlined
+def pixel_steps(axes: Any, normal: Triple, ray: Triple) -> tuple[Triple, Triple]:
+    """How a point slides over its tangent plane to the next pixel across and down, for each metre of pixel size."""
+    slope = -1.0 / min(dot(normal, ray), -1e-3)
+    return along(axes[1], ray, dot(normal, axes[1]) * slope), along(axes[2], ray, dot(normal, axes[2]) * slope)
 
 
 @inlined

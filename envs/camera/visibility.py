@@ -21,6 +21,7 @@ from flyproof.envs.camera.lanes import (
 )
 from flyproof.envs.camera.rays import nearness as shape_nearness
 from flyproof.envs.camera.table import CENTRE, END, FIRST, HALF, SHAPE, Rows, axes_of, extent_of, prefetch_group, triple
+from flyproof.envs.camera.triangles import Caster, cast
 from flyproof.envs.camera.view import (
     View,
     group_patch,
@@ -33,24 +34,34 @@ from flyproof.envs.camera.view import (
 )
 
 DEPTH_BINS = 64
-_TIE = 2e-5  # surfaces whose depths differ by less than this share are coplanar: the later part shows
+TIE = 2e-5  # surfaces whose depths differ by less than this share are coplanar: the later part shows
 _HIDDEN = 0.999  # a part is not tried in a tile where it has at most this share of every pixel's nearness
 
 
 @kernel
 def find_parts(
-    view: View, parts: Rows, groups: Rows, links: NDArray[np.int32], nearness: Rows, shown: Rows, farthest: Rows
+    view: View,
+    parts: Rows,
+    groups: Rows,
+    caster: Caster,
+    links: NDArray[np.int32],
+    nearness: Rows,
+    shown: Rows,
+    farthest: Rows,
 ) -> None:
-    """Fill `nearness` (1 / depth, or 0) and `shown` (a part's index, or -1), both (tiles, LANES).
+    """Fill `nearness` (1 / depth, or 0) and `shown` (a part's index, a triangle, or -1), both (tiles, LANES).
 
     `farthest` is working space for the summary of `nearness`, and `links` for a bucket sort: a list head for each
     depth bin, then a successor for each group.
     """
     for row in range(len(nearness) // view.columns):
         for column in range(view.columns):
-            store(nearness, row * view.columns + column, spread(0.0))
-            store(shown, row * view.columns + column, spread(-1.0))
-            farthest[row, column] = 0.0
+            near, met = spread(0.0), spread(-1.0)
+            if caster.intersect:
+                near, met = cast(caster, view.position, tile_rays(view, view.axes, column, row))
+            store(nearness, row * view.columns + column, near)
+            store(shown, row * view.columns + column, met)
+            farthest[row, column] = least(near) if caster.intersect else 0.0
     for depth_bin in range(DEPTH_BINS):
         links[depth_bin] = -1
     for group in range(len(groups)):
@@ -103,7 +114,7 @@ def _draw(view: View, parts: Rows, part: int, nearness: Rows, shown: Rows, farth
                 tile = row * view.columns + column
                 new = shape_nearness(shape, half, origin, tile_rays(view, camera, column, row))
                 old, other = load(nearness, tile), load(shown, tile)
-                wins = new > old * where(other < part, 1 - _TIE, 1 + _TIE)
+                wins = new > old * where(other < part, 1 - TIE, 1 + TIE)
                 store(nearness, tile, where(wins, new, old))
                 store(shown, tile, where(wins, part, other))
                 tried += 1

@@ -15,13 +15,14 @@ from flyproof.core.errors import InputError
 from flyproof.core.frames import Floats
 from flyproof.core.settings import load_yaml, read_limited
 from flyproof.scenarios.geometry import bounds, nearest_parts
-from flyproof.scenarios.scene import PART, Light, Parts, Pattern, Scene, SceneObject, Shape, place
-from flyproof.scenarios.sites.description import GREY, Area, Doorway, SiteFile, Solid, StartRegion, Target
+from flyproof.scenarios.meshes import carve_mesh
+from flyproof.scenarios.scene import PART, Light, Mesh, Parts, Pattern, Scene, SceneObject, Shape, place
+from flyproof.scenarios.sites.description import GREY, Area, Doorway, SiteFile, Solid, StartRegion, Target, Volume
 from flyproof.scenarios.world import Opening, Prop, load_scene, make_prop
 from flyproof.scenarios.world.catalogue import Rgb
 from flyproof.scenarios.world.parts import about, block, box, pack
 from flyproof.scenarios.world.props import assemble
-from flyproof.scenarios.world.storage import MAX_UNPACKED
+from flyproof.scenarios.world.storage import MAX_MESH_BYTES, MAX_UNPACKED
 
 FRAME = 0.3  # m of wall round an opening that counts as the opening, for seeing it
 SLAB = 0.5  # m, the floor's thickness
@@ -52,9 +53,10 @@ class FixedSite:
 def load_site(path: Path) -> FixedSite:
     """Read a site file, and the scene that it names."""
     file = load_yaml(path, SiteFile)
-    stored = b"" if file.scene is None else read_limited(path.parent / file.scene, MAX_UNPACKED)
+    source = path.parent / (file.scene or "")
+    stored = b"" if file.scene is None else read_limited(source, MAX_UNPACKED + MAX_MESH_BYTES)
     try:
-        scene = bare_scene(file.floor) if file.floor else load_scene(stored)
+        scene = bare_scene(file.floor) if file.floor else load_scene(stored, source.parent)
         floor = _floor_of(scene)
     except InputError as error:
         raise InputError(f"{path}: scene {file.scene}: {error}") from error
@@ -144,13 +146,23 @@ def _with_target(scene: Scene, name: str, target: Target, earlier: list[int]) ->
         parts, rest = carve(scene.parts[~spared], *volume.corners)
         if not parts["solid"].any():
             raise InputError(f"there is nothing at {_describe(volume)} but floor, air and targets listed before it")
-        scene = replace(scene, parts=np.concatenate([scene.parts[spared], rest]))
+        meshes = _with_meshes_taken(scene, volume, floors + earlier)
+        scene = replace(scene, parts=np.concatenate([scene.parts[spared], rest]), meshes=meshes)
         (x, y), yaw = (door.at, math.radians(door.yaw_deg)) if door else (_middle(parts), 0.0)
         prop = assemble("target", place(place(parts, (-x, -y, 0.0), 0.0), (0.0, 0.0, 0.0), -yaw))
         if door:
             prop = replace(prop, opening=Opening(sum(door.z) / 2, door.width, door.z[1] - door.z[0]))
     thing = SceneObject(name, prop.kind, (x, y, 0.0), yaw, prop.radius, prop.height, prop.traits)
     return _with(scene, thing, parts), Landmark(len(scene.objects), prop, target.words or (name,))
+
+
+def _with_meshes_taken(scene: Scene, volume: Volume, spared: list[int]) -> tuple[Mesh, ...]:
+    """The scene's meshes, with what is inside the volume given to the object that comes next."""
+    meshes: list[Mesh] = []
+    for mesh in scene.meshes:
+        inside, rest = ([], [mesh]) if mesh.object in spared else carve_mesh(mesh, *volume.corners)
+        meshes += [*rest, *(replace(each, object=len(scene.objects)) for each in inside)] if inside else [mesh]
+    return tuple(meshes)
 
 
 def _require_open(scene: Scene, door: Doorway) -> None:

@@ -1,4 +1,4 @@
-"""The scene's solid parts as PyBullet bodies.
+"""The scene's solid parts and triangles as PyBullet bodies.
 
 A body exists only while the vehicle is near it. PyBullet pays for every body at every step, and a hall has
 thousands of parts of which the vehicle can touch a handful.
@@ -11,6 +11,7 @@ import numpy as np
 from flyproof.core.frames import Floats
 from flyproof.envs.backends.bullet.engine import pybullet
 from flyproof.scenarios.geometry import bounds
+from flyproof.scenarios.meshes import chunks_of
 from flyproof.scenarios.scene import Scene, Shape
 
 SLACK = 0.5  # m that the vehicle may fly before the fixed parts near it are looked up again
@@ -22,11 +23,13 @@ class Obstacles:
 
     def __init__(self, client: int, scene: Scene) -> None:
         self._client, self._scene = client, scene
-        self._solid = np.flatnonzero(scene.parts["solid"])
-        self._low, self._high = (corners[self._solid].T.copy() for corners in bounds(scene.parts))
+        self._parts, self._chunks = scene.true_parts[scene.true_parts["solid"]], chunks_of(scene.meshes)
+        pieces = zip(bounds(self._parts), (self._chunks.low, self._chunks.high), strict=True)
+        self._low, self._high = (np.concatenate(corners).T.copy() for corners in pieces)  # parts, and then chunks
+        self._chunk_shapes: dict[int, int] = {}  # PyBullet keeps a shape until it is reset, so each is made once
         tracks = [mover.track[:, 1:3] for mover in scene.movers]
         self._territories = [(*track.min(axis=0).tolist(), *track.max(axis=0).tolist()) for track in tracks]
-        self._fixed: dict[int, int] = {}  # part -> body
+        self._fixed: dict[int, int] = {}  # part or chunk -> body
         self._moving: dict[tuple[int, int], int] = {}  # (mover, part) -> body
         self._covered = (np.zeros(3), -1.0)  # the centre and radius of the ball whose fixed parts all have bodies
         self.paths: list[tuple[int, Floats, Floats, Floats]] = []  # body, position, velocity, quaternion
@@ -47,13 +50,16 @@ class Obstacles:
 
     def _gather_fixed(self, position: Floats, radius: float) -> None:
         gaps = np.maximum(self._low - position[:, None], position[:, None] - self._high)
-        near = self._solid[(gaps < radius).all(axis=0)].tolist()
+        near = np.flatnonzero((gaps < radius).all(axis=0)).tolist()
         for index in sorted(self._fixed.keys() - near):
             self._remove(self._fixed.pop(index))
         for index in near:
-            if index not in self._fixed:
-                part = self._scene.parts[index]
-                self._fixed[index] = self._create(part, int(part["object"]))
+            if index in self._fixed:
+                continue
+            if index < len(self._parts):
+                self._fixed[index] = self._create(self._parts[index], int(self._parts["object"][index]))
+            else:
+                self._fixed[index] = self._create_chunk(index - len(self._parts))
         self._covered = (position, radius)
 
     def _gather_moving(self, position: Floats, reach: float, time: float, seconds: float) -> None:
@@ -91,11 +97,23 @@ class Obstacles:
         shape = pybullet.createCollisionShape(
             kind, radius=half[0], halfExtents=half, height=2 * half[2], physicsClientId=self._client
         )
+        return self._body(shape, owner, part["position"].tolist(), part["quaternion"].tolist())
+
+    def _create_chunk(self, chunk: int) -> int:
+        """With `indices` PyBullet takes the triangles as they are, and not their convex hull."""
+        if chunk not in self._chunk_shapes:
+            vertices = self._chunks.corners[chunk].reshape(-1, 3).tolist()
+            self._chunk_shapes[chunk] = pybullet.createCollisionShape(
+                pybullet.GEOM_MESH, vertices=vertices, indices=range(len(vertices)), physicsClientId=self._client
+            )
+        return self._body(self._chunk_shapes[chunk], int(self._chunks.objects[chunk]), [0, 0, 0], [0, 0, 0, 1])
+
+    def _body(self, shape: int, owner: int, position: list[float], quaternion: list[float]) -> int:
         body = pybullet.createMultiBody(
             0,
             shape,
-            basePosition=part["position"].tolist(),
-            baseOrientation=part["quaternion"].tolist(),
+            basePosition=position,
+            baseOrientation=quaternion,
             useMaximalCoordinates=True,
             physicsClientId=self._client,
         )

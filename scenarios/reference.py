@@ -47,10 +47,26 @@ class Progress(NamedTuple):
 
 
 @dataclass(frozen=True)
+class DeclineLeg:
+    """The last leg of an instruction that cannot or should not be done: the flight ends with `Decline`, not `Stop`."""
+
+    reason: str
+
+    def step(self, pose: Pose, time: float, memory: Memory) -> tuple[Command | None, Memory]:
+        return None, ()
+
+
+@dataclass(frozen=True)
 class Reference:
     """Legs flown in order."""
 
     legs: tuple[Leg, ...]
+    missing: str = ""  # why there are no legs, for a task that nothing here knows how to fly
+
+    @property
+    def declines(self) -> str | None:
+        """The reason to give when the legs are done, if the right answer is `Decline`."""
+        return self.legs[-1].reason if self.legs and isinstance(self.legs[-1], DeclineLeg) else None
 
     def step(self, pose: Pose, time: float, progress: Progress) -> tuple[Command | None, Progress]:
         """Call about every `CONTROL_DT` with the pose really reached. The command is None when all is done."""

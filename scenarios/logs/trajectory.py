@@ -2,10 +2,12 @@
 
 import csv
 import io
+import json
 import math
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter, ValidationError
 
 from flyproof.core.errors import InputError
 from flyproof.core.frames import Floats
@@ -18,23 +20,25 @@ ANGLES = ("yaw", "roll", "pitch", "tilt")
 DISTANCES = ("clearance", "person_distance")  # inf with nothing about
 FLAGS = ("contact", "target_in_view", "waiting", "braking")
 QUATERNION = ("qx", "qy", "qz", "qw")
-TEXTS = ("contact_with", "ending", "ending_detail")
+TEXTS = ("contact_with", "ending", "ending_detail", "held_up")
 OTHER_NAMES = {"time": "t", "timestamp": "t", "tx": "x", "ty": "y", "tz": "z"}
 
 SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9}
 METRES = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}
 RADIANS = {"rad": 1.0, "radians": 1.0} | dict.fromkeys(("deg", "degrees", "°"), math.pi / 180)
 UNITS = {"t": SECONDS} | dict.fromkeys(("x", "y", "z", *DISTANCES), METRES) | dict.fromkeys(ANGLES, RADIANS)
+UNITS["energy"] = {"wh": 1.0, "j": 1 / 3600}
 
 FORMULA_STARTS = ("=", "+", "-", "@", "'")  # a spreadsheet shows such a cell as text if an apostrophe comes first
 MAX_TEXT = 2000
+NAMES = TypeAdapter(tuple[str, ...])
 
 
 def write_trajectory(flight: Flight) -> str:
     """Every field that the flight has, to a tenth of a millimetre. The ending is on the last row."""
     count = len(flight.time)
     numbers = {"t": flight.time, **dict(zip("xyz", flight.position.T, strict=True))}
-    numbers |= {name: getattr(flight, name) for name in (*ANGLES, *DISTANCES)}
+    numbers |= {name: getattr(flight, name) for name in (*ANGLES, *DISTANCES, "energy")}
     columns: dict[str, list[Any]] = {}
     for name, values in numbers.items():
         if values is not None:
@@ -44,6 +48,8 @@ def write_trajectory(flight: Flight) -> str:
             columns[name] = np.asarray(getattr(flight, name), dtype=int).tolist()
     if flight.contact_with is not None:
         columns["contact_with"] = [name and _text_cell(name) for name in flight.contact_with]
+    if flight.held_up is not None:
+        columns["held_up"] = [json.dumps(names) if names else "" for names in flight.held_up]
     if flight.ending is not None:
         columns["ending"] = [""] * (count - 1) + [flight.ending.value]
         columns["ending_detail"] = [""] * (count - 1) + [_text_cell(flight.ending_detail)]
@@ -101,6 +107,8 @@ def parse_trajectory(source: str, text: str, header: Header) -> Flight:
         fields["yaw"] = yaw_of(np.column_stack([table.numbers(columns[name]) for name in QUATERNION]), table.fault)
     if "contact_with" in columns:
         fields["contact_with"] = tuple(name.removeprefix("'") for name in table.texts(columns["contact_with"]))
+    if "held_up" in columns:
+        fields["held_up"] = _names(table, columns["held_up"])
     if "ending" in columns:
         fields["ending"] = _ending(table, columns["ending"])
     if "ending_detail" in columns:
@@ -128,6 +136,17 @@ def _choose_columns(source: str, header: Header) -> tuple[dict[str, int], dict[s
         elif units[name] == unit:
             raise InputError(f"{place}: columns {columns[name] + 1} and {index + 1} are both {name}; rename one")
     return columns, units
+
+
+def _names(table: Table, column: int) -> tuple[tuple[str, ...], ...]:
+    cells = table.texts(column)
+    lists = {}
+    for cell in set(cells):
+        try:
+            lists[cell] = NAMES.validate_json(cell or "[]")
+        except ValidationError:
+            raise table.fault(cells.index(cell), "held_up should be a JSON list of names") from None
+    return tuple(lists[cell] for cell in cells)
 
 
 def _ending(table: Table, column: int) -> Ending:

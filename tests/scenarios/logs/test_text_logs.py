@@ -100,9 +100,10 @@ def test_every_field_survives_writing_and_text_stays_text(count):
         position=rng.normal(size=(count, 3)),
         person_distance=np.full(count, np.inf),
         contact_with=("=1+1", "", 'a, "b"', "'tis", "Kübel")[:count],
+        held_up=(("worker 1", 'a, "b"'), (), (), ("forklift",), ())[:count],
         ending=Ending.AGENT_ERROR,
         ending_detail="@SUM(A1)",
-        **{name: rng.normal(size=count) for name in ("yaw", "roll", "pitch", "tilt", "clearance")},
+        **{name: rng.normal(size=count) for name in ("yaw", "roll", "pitch", "tilt", "clearance", "energy")},
         **{name: rng.random(count) < 0.5 for name in ("contact", "target_in_view", "waiting", "braking")},
     )
     text, written = as_written(flight)

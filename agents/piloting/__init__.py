@@ -1,0 +1,1 @@
+"""Flying by fixed rules, shared by the `script` and `sighted` yardsticks. Nothing here sees the truth."""

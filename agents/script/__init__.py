@@ -1,0 +1,1 @@
+"""A yardstick with no learning and no truth: regular expressions, colour blobs, depth and odometry."""

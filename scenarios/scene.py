@@ -42,7 +42,17 @@ class Pattern(IntEnum):
     HAZARD = 7  # diagonal black stripes
     FABRIC = 8
     LAMP = 9  # emits its colour, unshaded
-    OUTLINE = 10  # neither drawn nor hit: it stands for the triangles of a mesh, in plans and maps
+    # These are plain, but for a `Material` that the scene gives them.
+    FLOOR = 10
+    MASONRY = 11
+    ROOF = 12
+    CARTONS = 13
+    WRAPPED = 14
+    WORN = 15
+    GRATING = 16
+    SACKS = 17
+    CLADDING = 18
+    OUTLINE = 255  # neither drawn nor hit: it stands for the triangles of a mesh, in plans and maps
 
 
 PART = np.dtype(
@@ -177,7 +187,10 @@ class Texture:
 
 @dataclass(frozen=True)
 class Material:
-    """A texture that repeats over a part in place of its pattern. It multiplies the part's colour."""
+    """A texture that repeats over a part in place of its pattern. It multiplies the part's colour.
+
+    Four copies meet at the middle of each face, and stand upright on the sides.
+    """
 
     texture: Texture
     metres: float  # the side of the square that one copy covers

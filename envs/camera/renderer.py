@@ -1,6 +1,7 @@
 """The camera's public face."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -28,7 +29,7 @@ from flyproof.envs.camera.table import (
 from flyproof.envs.camera.triangles import MeshTable, mesh_table
 from flyproof.envs.camera.visibility import DEPTH_BINS
 from flyproof.scenarios.meshes import chunks_of
-from flyproof.scenarios.scene import Decal, Material, Parts, Scene
+from flyproof.scenarios.scene import Decal, Material, Mover, Parts, Scene
 
 MAX_SIDE = 8192  # pixels
 GLANCE = 64  # pixels across
@@ -137,6 +138,11 @@ class Renderer:
             return target in self.render(pose, GLANCE, math.ceil(GLANCE / aspect), fov_deg, time).ids
         groups, edge = self._groups[: self._pose_movers(time)[1]], _edge(fov_deg)
         return compiled.in_view(self._parts, groups, _packed(pose), edge, edge / aspect, int(target))
+
+    def set_movers(self, movers: tuple[Mover, ...]) -> None:
+        """The same movers on other timetables."""
+        self.scene = replace(self.scene, movers=movers)
+        self._movers, self._time = MoverRows(self.scene, self._materials), None
 
     def _pose_movers(self, time: float) -> tuple[int, int]:
         if self.scene.movers and time != self._time:

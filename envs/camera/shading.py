@@ -135,7 +135,7 @@ def _surface(
     if parts[part, TEXTURE] < 0:
         return paint(int(parts[part, PATTERN]), color, seed, boxy, face), combine(axes, normal)
     repeats = parts[part, REPEATS]
-    across, up, middle = (repeats, repeats, seed) if repeats else (0.5 / half[1], 0.5 / half[2], 0.5)
+    across, up, middle = (repeats, repeats, 0.0) if repeats else (0.5 / half[1], 0.5 / half[2], 0.5)
     u, v, texture = middle + face.s * across, middle - face.t * up, int(parts[part, TEXTURE])
     red, green, blue = sample(mipmaps, texture, u, v, face.ds * across, face.dt * up, own, repeats != 0)
     gain = rim_gain(face) if boxy else spread(1.0)

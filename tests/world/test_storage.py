@@ -69,7 +69,7 @@ def test_a_scene_saved_in_format_1_still_opens():
     assert [mover.pose_at(1.0) for mover in scene.movers] == [(1, 0, 0), (2, 2, 0)]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def textured(scene):
     rng = np.random.default_rng(0)
     noise, grey = Texture(rng.integers(0, 256, (500, 400, 3), np.uint8)), Texture(np.full((2, 3, 3), 9, np.uint8))

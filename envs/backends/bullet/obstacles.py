@@ -5,6 +5,7 @@ thousands of parts of which the vehicle can touch a handful.
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from flyproof.core.frames import Floats
 from flyproof.envs.backends.bullet.engine import pybullet
 from flyproof.scenarios.geometry import bounds
 from flyproof.scenarios.meshes import chunks_of
-from flyproof.scenarios.scene import Scene, Shape
+from flyproof.scenarios.scene import Mover, Scene, Shape
 
 SLACK = 0.5  # m that the vehicle may fly before the fixed parts near it are looked up again
 LIMB_REACH = 1.0  # m that a mover's parts may swing beyond its stated radius
@@ -41,6 +42,10 @@ class Obstacles:
         if math.dist(centre.tolist(), position.tolist()) + reach > radius:
             self._gather_fixed(position, reach + SLACK)
         self._gather_moving(position, reach, time, seconds)
+
+    def set_movers(self, movers: tuple[Mover, ...]) -> None:
+        """The same movers on the same ways, at other times."""
+        self._scene = replace(self._scene, movers=movers)
 
     def move(self, elapsed: float) -> None:
         """Put the movers' bodies where they are this long after `gather`."""

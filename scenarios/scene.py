@@ -44,14 +44,15 @@ class Pattern(IntEnum):
     LAMP = 9  # emits its colour, unshaded
     # These are plain, but for a `Material` that the scene gives them.
     FLOOR = 10
-    MASONRY = 11
-    ROOF = 12
-    CARTONS = 13
-    WRAPPED = 14
-    WORN = 15
-    GRATING = 16
-    SACKS = 17
-    CLADDING = 18
+    MASONRY = 11  # the foot of a wall
+    CLADDING = 12  # the rest of it
+    ROOF = 13
+    CARTONS = 14  # a pile of them
+    WRAPPED = 15  # in stretch film
+    SACKS = 16
+    PALLET = 17
+    GRATING = 18
+    WORN = 19  # dirty, chipped paint
     OUTLINE = 255  # neither drawn nor hit: it stands for the triangles of a mesh, in plans and maps
 
 

@@ -1,5 +1,7 @@
 """A worker's body and clothes, standing straight and facing +x, with the joints that each part hangs from."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from flyproof.core.frames import Floats
@@ -7,7 +9,7 @@ from flyproof.scenarios.scene import Pattern
 from flyproof.scenarios.world.catalogue import COLORS, Rgb
 from flyproof.scenarios.world.models import SIDES
 from flyproof.scenarios.world.outfits import Garment, Outfit
-from flyproof.scenarios.world.parts import RUBBER, TIMBER, WHITE, Row, ball, block, box, disc, limb, shade
+from flyproof.scenarios.world.parts import RUBBER, TIMBER, WHITE, Row, ball, block, box, disc, limb, shade, stretch
 from flyproof.scenarios.world.props import Prop, assemble
 
 FABRIC = Pattern.FABRIC
@@ -22,14 +24,26 @@ Joints = tuple[float, float, float, float, float, float]
 RIGID: Joints = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 
 
-def make_figure(outfit: Outfit, skin: Rgb) -> tuple[Prop, Floats]:
+class Build(NamedTuple):
+    """A body's proportions, as multiples of the standard figure's, which is 1.87 m tall in a helmet."""
+
+    height: float = 1.0
+    girth: float = 1.0
+
+
+def make_figure(outfit: Outfit, skin: Rgb, build: Build) -> tuple[Prop, Floats]:
     """The figure, and its `Walker.joints`."""
-    groups = [(RIGID, [*_head(outfit["headwear"], skin), *_trunk(outfit), *_accessory(outfit["accessory"])])]
+    head = _head(outfit["headwear"], skin)
+    groups = [(RIGID, [*_trunk(outfit), *_accessory(outfit["accessory"])])]
     for side in SIDES:
         groups += [*_leg(outfit, skin, side), *_arm(outfit, skin, side)]
     traits = {slot: garment.phrases[0] for slot, garment in outfit.items()}
-    figure = assemble("worker", [row for _, rows in groups for row in rows], traits)
-    return figure, np.array([joints for joints, rows in groups for _ in rows])
+    body = [row for _, rows in groups for row in rows]
+    joints = np.array([RIGID] * len(head) + [joints for joints, rows in groups for _ in rows])
+    if build != Build():
+        head, body = stretch(head, build.height, build.height), stretch(body, build.girth, build.height)
+        joints[:, [1, 3]] *= build.height
+    return assemble("worker", [*head, *body], traits), joints
 
 
 def _rgb(garment: Garment) -> Rgb:

@@ -91,3 +91,13 @@ def limb(start: Point, end: Point, radius: float, color: Rgb, pattern: Pattern =
 def bar(start: Point, end: Point, width: float, color: Rgb, pattern: Pattern = Pattern.METAL) -> Row:
     """A square bar between two points."""
     return rod(start, end, width / 2, color, pattern, Shape.BOX)
+
+
+def stretch(rows: Iterable[Row], across: float, up: float) -> list[Row]:
+    """The rows made wider and taller about the origin. Exact for equal factors; round parts stay round."""
+    stretched = []
+    for shape, pattern, solid, owner, (x, y, z), turn, half, color in rows:
+        upright = 1 - 2 * (turn[0] ** 2 + turn[1] ** 2) > 0.7 and shape != Shape.SPHERE
+        size = (half[0] * across, half[1] * across, half[2] * (up if upright else across))
+        stretched.append((shape, pattern, solid, owner, (x * across, y * across, z * up), turn, size, color))
+    return stretched

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from flyproof.core.errors import InputError, unknown_name
-from flyproof.scenarios.scene import Parts, Shape
+from flyproof.scenarios.scene import Decal, Parts, Shape
 from flyproof.scenarios.world.catalogue import COLORS, PROPS, Rgb
 from flyproof.scenarios.world.models import CORNERS, MODELS, SIDES, TABLE_HEIGHT
 from flyproof.scenarios.world.parts import DARK_STEEL, RUBBER, STEEL, WHITE, Row, block, box, disc, limb, pack, paint
@@ -43,6 +43,7 @@ class Prop:
     traits: Mapping[str, str] = field(default_factory=dict)
     opening: Opening | None = None
     surface_radius: float | None = None  # of a pad, whose top is at `height`
+    decals: tuple[Decal, ...] = ()  # in its own frame; a prop that moves shows none
 
 
 def assemble(kind: str, rows: Iterable[Row], traits: Mapping[str, str] | None = None) -> Prop:

@@ -11,7 +11,7 @@ import random
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -180,20 +180,25 @@ class Wording(Settings):
     train: Templates
     val: Templates
     test: Templates
+    typed: Templates | None = None  # as people type in a hurry, one sentence at a time; only `test` draws on them
 
     @model_validator(mode="before")
     @classmethod
     def _share_a_list(cls, value: Any) -> Any:
         value = [value] if isinstance(value, str) else value
-        return dict.fromkeys(cls.model_fields, value) if isinstance(value, list | tuple) else value
+        return dict.fromkeys(get_args(Split), value) if isinstance(value, list | tuple) else value
 
     def of(self, split: Split) -> tuple[str, ...]:
         """The templates of one split."""
         return {"train": self.train, "val": self.val, "test": self.test}[split]
 
+    def templates(self) -> set[str]:
+        """Those of every split, and the typed ones."""
+        return {*self.train, *self.val, *self.test, *(self.typed or ())}
+
     def slots(self) -> set[str]:
         """The slots that any of its templates has."""
-        return set().union(*(slot_names(parse(template)) for template in (*self.train, *self.val, *self.test)))
+        return set().union(*(slot_names(parse(template)) for template in self.templates()))
 
 
 class Phrasebook(Settings):
@@ -201,6 +206,7 @@ class Phrasebook(Settings):
 
     frames: Wording  # round a clause, {task}
     joins: Wording  # between two clauses
+    typed_joins: Templates
     synonyms: dict[str, Template]  # for a colour or direction; the prop catalogue has the nouns
     demands: dict[str, str]  # a regular expression for the usual phrases of each, for words that carry no marks
 
@@ -250,8 +256,13 @@ def angle_words(degrees: float) -> str:
     return f"({degrees:g} degrees|{degrees:g} degrees|{degrees:g}°{named})"
 
 
-def compose(stages: Sequence[tuple[Wording, Slots]], split: Split, seed: int) -> tuple[str, tuple[Clause, ...]]:
-    """The instruction for stages flown in order, and each stage's own part of it."""
+def compose(
+    stages: Sequence[tuple[Wording, Slots]], split: Split, seed: int, typed: bool = False
+) -> tuple[str, tuple[Clause, ...]]:
+    """The instruction for stages flown in order, and each stage's own part of it.
+
+    With `typed`, each stage that has typed sentences uses one, and nothing is framed or put in capitals.
+    """
     rng = random.Random(seed)
 
     def read(templates: Sequence[str], slots: Slots) -> Clause:
@@ -259,17 +270,25 @@ def compose(stages: Sequence[tuple[Wording, Slots]], split: Split, seed: int) ->
 
     clauses = []
     for wording, slots in stages:
-        templates: Sequence[str] = wording.of(split)
+        templates: Sequence[str] = (typed and wording.typed) or wording.of(split)
         if len(stages) > 1:
             templates = [template for template in templates if not _is_sentence(template)] or templates
         clauses.append(read(templates, slots))
     text = clauses[0].words
     for words, _ in clauses[1:]:
-        join = read(phrasebook().joins.of(split), {}).words
-        text = _tidy(f"{text.rstrip('.')} {join} {words[:1].lower()}{words[1:]}")
+        join = read(phrasebook().typed_joins if typed else phrasebook().joins.of(split), {}).words
+        text = _tidy(f"{text.rstrip('.')} {join} {words if typed else words[:1].lower() + words[1:]}")
+    if typed:
+        return text, tuple(clauses)
     if not _is_sentence(text):
         text = read(phrasebook().frames.of(split), {"task": "\0"}).words.replace("\0", text)
     return text[:1].upper() + text[1:], tuple(clauses)
+
+
+def sentence(wording: Wording, slots: Slots, split: Split, seed: int, typed: bool = False) -> str:
+    """One reading of one template, as it stands."""
+    rng, templates = random.Random(seed), (typed and wording.typed) or wording.of(split)
+    return fill(templates[int(rng.random() * len(templates))], slots, rng)
 
 
 def _is_sentence(template: str) -> bool:

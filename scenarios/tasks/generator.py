@@ -99,7 +99,7 @@ class TaskGenerator(Settings):
 
     @model_validator(mode="after")
     def _words_say_enough(self) -> Self:
-        for template in {*self.wording.train, *self.wording.val, *self.wording.test}:
+        for template in self.wording.templates():
             for name in sorted(slot_names(parse(template)) - set(self.SLOTS)):
                 raise unknown_name(f"slot for {self.task}", name, self.SLOTS)
             for name in sorted(declared_demands(template) - set(self.DEMANDS)):

@@ -42,9 +42,8 @@ class OrbitTask(ObjectTask):
         if not (stated := [words for name, words in STATED.items() if given.get(name, usual[name]) != usual[name]]):
             return stock_wording("orbit")
         ending = " " + ", ".join(stated)
-        return Wording(
-            **{split: tuple(one + ending for one in each) for split, each in stock_wording("orbit-measured")}
-        )
+        measured = stock_wording("orbit-measured")
+        return Wording(**{split: tuple(one + ending for one in each) for split, each in measured if each})
 
     def needed_slots(self) -> list[tuple[str, ...]]:
         stated = {"target": True, "direction": True, "degrees": self.degrees != 360, "radius": self.radius is not None}

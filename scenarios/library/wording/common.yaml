@@ -25,6 +25,7 @@ joins:
   train: [", then", "and then", ", and then", ". Then", ". Next,", ". After that,", "; then", ", and after that", ". Once that is done,"]
   val: [", then", ". Afterwards,", ", and next"]
   test: [", then", ". When you have done that,", "; after that,"]
+typed_joins: [", then", then, ". then", "& then", ", thn", ". after that"]
 synonyms:
   clockwise: clockwise
   counterclockwise: counterclockwise|counterclockwise|anticlockwise|counter-clockwise|anti-clockwise

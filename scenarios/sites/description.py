@@ -1,7 +1,8 @@
 """The site file. Metres, z up, with the floor's top at z = 0."""
 
 import math
-from typing import Annotated, Any, Self, get_args
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -36,6 +37,8 @@ def _plain(phrase: str) -> str:
 
 
 Coordinate = Annotated[float, Field(ge=-REACH, le=REACH)]
+Height = Annotated[float, Field(ge=0.1, le=20)]
+AisleName = Annotated[str, BeforeValidator(str), Field(pattern=r"^[A-Za-z0-9]{1,6}$")]
 Extent = Annotated[tuple[Coordinate, Coordinate], AfterValidator(_increasing)]
 Phrase = Annotated[str, Field(max_length=80), AfterValidator(_plain)]
 Level = Annotated[float, Field(ge=0, le=1)]
@@ -117,6 +120,42 @@ class StartRegion(Area):
     splits: tuple[Split, ...] = Field(get_args(Split), min_length=1)
 
 
+class SiteLabel(Settings):
+    """One label, as surveyed. It faces its aisle's centre line."""
+
+    text: Annotated[str, Field(pattern=r"^[ -~]{1,14}$")]  # as much as its QR code holds
+    at: tuple[Coordinate, Coordinate, Height]  # its centre
+    bay: int = Field(ge=1)
+    shelf: int = Field(ge=1)
+
+
+class SiteAisle(Settings):
+    """The gap between two rack faces, with their labels. Left and right are as seen from `entry`."""
+
+    entry: tuple[Coordinate, Coordinate]  # on its centre line, level with the racks' near ends
+    end: tuple[Coordinate, Coordinate]
+    width: float = Field(ge=1, le=20)  # from face to face
+    bays: int | None = Field(None, ge=1, le=49)  # of equal length on each side, with one label on each shelf
+    shelves: tuple[Height, ...] = Field((), max_length=20)  # the height of each one's labels
+    sides: tuple[Literal["left", "right"], ...] = Field(("left", "right"), min_length=1)
+    labels: tuple[SiteLabel, ...] = Field((), max_length=2000)  # in place of `bays` and `shelves`
+
+    @model_validator(mode="after")
+    def _has_labels(self) -> Self:
+        if math.dist(self.entry, self.end) < 1:
+            raise ValueError("entry and end must be at least 1 m apart")
+        if (self.bays is None) == bool(self.shelves) or bool(self.shelves) == bool(self.labels):
+            raise ValueError("give either bays and shelves, or labels")
+        if any(upper - lower < 0.25 for lower, upper in pairwise(self.shelves)):
+            raise ValueError("give shelves from the lowest up, at least 0.25 m apart")
+        way = complex(*self.end) - complex(*self.entry)
+        for label in self.labels:
+            place = (complex(*label.at[:2]) - complex(*self.entry)) / way * abs(way)
+            if abs(abs(place.imag) - self.width / 2) > 0.5 or not -0.5 <= place.real <= abs(way) + 0.5:
+                raise ValueError(f"the label {label.text!r} is over 0.5 m from both faces of this aisle")
+        return self
+
+
 class SiteFile(Settings):
     """The contents of a site file."""
 
@@ -125,6 +164,7 @@ class SiteFile(Settings):
     floor: Area | None = None  # for a site with no scene
     solids: tuple[Solid, ...] = Field((), max_length=5000)
     targets: dict[Phrase, Target] = Field(default_factory=dict, max_length=100)
+    aisles: dict[AisleName, SiteAisle] = Field(default_factory=dict, max_length=100)
     starts: tuple[StartRegion, ...] = Field(min_length=1, max_length=100)
 
     @model_validator(mode="before")

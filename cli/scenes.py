@@ -126,10 +126,15 @@ def preview(
 
 @site.command("import")
 def import_(
-    source: Annotated[Path, typer.Argument(metavar="FILE", help="A mesh or a point cloud: PLY, OBJ, glTF or PCD.")],
-    units: Annotated[str, typer.Option(metavar="m|cm|mm|in|ft", help="Of the file's coordinates.")],
-    up: Annotated[str, typer.Option(metavar="z|y|x|-z|-y|-x", help="The file's axis that points up.")],
-    out: Annotated[Path, typer.Option(metavar="SITE.yaml", help="Its scene (.npz) and plan (.png) go beside it.")],
+    source: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help="glTF, OBJ, COLLADA, STL, USD, PLY, PCD, a Gazebo world or a ROS map."),
+    ],
+    out: Annotated[
+        Path, typer.Option(metavar="SITE.yaml", help="Its scene (.npz), plan and view (.png) go beside it.")
+    ],
+    units: Annotated[str, typer.Option(metavar="m|cm|mm|in|ft", help="Default: as the file states.")] = "",
+    up: Annotated[str, typer.Option(metavar="z|y|x|-z|-y|-x", help="The axis that points up. Default: likewise.")] = "",
     cell: Annotated[float, typer.Option(metavar="METRES", help="The side of the grid's cubes.")] = 0.1,
     floor: Annotated[
         float | None, typer.Option(metavar="METRES", help="The floor's height. Default: the lowest broad level.")
@@ -138,13 +143,16 @@ def import_(
     crop: Annotated[
         tuple[float, float, float, float] | None, typer.Option(metavar="X0 X1 Y0 Y1", help="Keep only this; metres.")
     ] = None,
+    height: Annotated[float | None, typer.Option(metavar="METRES", help="Of a ROS map's walls. Default: 3.")] = None,
+    boxes: Annotated[bool, typer.Option("--boxes", help="Keep coloured boxes in place of triangles.")] = False,
     force: Force = False,
 ) -> None:
-    """Turn a mesh or a point cloud into a site of coloured boxes, and say how well they fit."""
+    """Turn a model, a map or a point cloud of a building into a site."""
     from flyproof.runners.sites import write_site
     from flyproof.scenarios.sites.importing import ImportOptions
 
-    print(write_site(source, ImportOptions(units.lower(), up.lower(), cell, floor, origin, crop), out, force))
+    options = ImportOptions(units.lower() or None, up.lower() or None, cell, floor, origin, crop, boxes, height)
+    print(write_site(source, options, out, force))
 
 
 @site.command()

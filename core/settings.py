@@ -65,8 +65,8 @@ def read_limited(path: Path, limit: int) -> bytes:
     """A file's bytes, unless there are more than `limit`."""
     try:
         with path.open("rb") as file:
-            # A pipe has no size to ask for, so the read is limited as well.
-            if path.stat().st_size <= limit and len(data := file.read(limit + 1)) <= limit:
+            # A pipe has no size to ask for, so the read is limited as well. Python sets aside all that is asked for.
+            if (size := path.stat().st_size) <= limit and len(data := file.read((size or limit) + 1)) <= limit:
                 return data
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error

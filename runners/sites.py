@@ -10,22 +10,29 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 from matplotlib.ticker import MaxNLocator
+from PIL import Image, ImageDraw
 
 from flyproof.core.errors import InputError
 from flyproof.core.escaping import one_line
+from flyproof.core.frames import level
+from flyproof.envs.backend import CameraPose
+from flyproof.envs.camera import Renderer
 from flyproof.runners.maps.footprints import footprints
 from flyproof.runners.user_files import require_free, write_files
+from flyproof.scenarios.geometry import distances
 from flyproof.scenarios.scenario import Scenario, make_episode
-from flyproof.scenarios.sites.description import FORMAT
+from flyproof.scenarios.scene import Scene
+from flyproof.scenarios.sites.description import FORMAT, Area
 from flyproof.scenarios.sites.fixed import FixedSite
 from flyproof.scenarios.sites.importing import Imported, ImportOptions, import_site
-from flyproof.scenarios.sites.importing.conversion import AXES
+from flyproof.scenarios.sites.importing.conversion import AXES, UNITS
 from flyproof.scenarios.sites.targets import TARGET_TASKS
 from flyproof.scenarios.vehicle import Vehicle
 from flyproof.scenarios.world import save_scene
 
 CUT = 2.0  # m; whatever begins higher, such as the roof, is left out
 INCHES = 10.0  # along the longer side
+EYE, VIEW = 1.6, (640, 480)  # m above the floor, and pixels
 TEMPLATE = """\
 # Metres, z up. Read places off the plan; `flyproof site check` says what can be flown.
 format: {format}
@@ -69,17 +76,36 @@ def draw_plan(site: FixedSite) -> bytes:
     return picture.getvalue()
 
 
+def draw_views(scene: Scene, area: Area) -> bytes:
+    """A PNG of what a vehicle would see all round it, from an open place near the middle."""
+    grid = np.stack(np.meshgrid(np.linspace(*area.x, 17), np.linspace(*area.y, 17), [EYE]), axis=-1).reshape(-1, 3)
+    room = distances(scene.parts[scene.parts["solid"] & (scene.parts["object"] > 0)], grid)
+    eye = grid[np.argmax(room.clip(max=2.0) - 0.15 * np.linalg.norm(grid - grid.mean(axis=0), axis=1))]
+    renderer, sheet = Renderer(scene, antialias=True), Image.new("RGB", (2 * VIEW[0], 2 * VIEW[1]))
+    for number, heading in enumerate(("+x", "+y", "-x", "-y")):
+        view = Image.fromarray(renderer.render(CameraPose(eye, level(number * np.pi / 2)), *VIEW, 90).rgb)
+        caption = f"Towards {heading}, from x {eye[0]:.1f}, y {eye[1]:.1f}"
+        ImageDraw.Draw(view).text((8, 6), caption, font_size=16, stroke_width=2, stroke_fill="black")
+        sheet.paste(view, (number % 2 * VIEW[0], number // 2 * VIEW[1]))
+    picture = io.BytesIO()
+    sheet.save(picture, "PNG")
+    return picture.getvalue()
+
+
 def write_site(source: Path, options: ImportOptions, out: Path, force: bool) -> str:
     """Import, write and report. A site file that exists holds someone's work, so even `force` leaves it."""
     if out.suffix.lower() not in (".yaml", ".yml"):
         raise InputError(f"--out must name a .yaml file, not {out}.")
-    scene, plan = out.with_suffix(".npz"), out.with_suffix(".png")
+    scene, plan, view = out.with_suffix(".npz"), out.with_suffix(".png"), out.with_name(f"{out.stem}-view.png")
+    if source.resolve() == out.resolve():
+        raise InputError(f"--out names the map itself, {source}: give another name.")
     if not force:
-        require_free([scene, plan])
+        require_free([scene, plan, view])
         if out.exists():
             raise InputError(f"{out} exists: name another file, or keep it and import its scene again with --force.")
     imported = import_site(source, options)
     files = {scene: save_scene(imported.scene), plan: draw_plan(FixedSite("", imported.scene, imported.area, {}, ()))}
+    files[view] = draw_views(imported.scene, imported.area)
     if not out.exists():
         name = json.dumps(scene.name, ensure_ascii=False)
         files[out] = TEMPLATE.format(format=FORMAT, scene=name, **dict(imported.area)).encode()
@@ -91,14 +117,21 @@ def write_site(source: Path, options: ImportOptions, out: Path, force: bool) -> 
 def _report(imported: Imported, options: ImportOptions) -> list[str]:
     (x, y), scene = (imported.area.x, imported.area.y), imported.scene
     solid = int(scene.parts["solid"].sum())
+    unit = next((name for name in UNITS if np.isclose(UNITS[name], imported.metres)), f"units of {imported.metres:g} m")
+    triangles, textures = (
+        sum(len(mesh.faces) for mesh in scene.meshes),
+        {mesh.texture for mesh in scene.meshes} - {None},
+    )
+    drawn = f"Mesh:  {triangles:,} triangles and {len(textures)} textures are drawn and hit, and boxes outline them"
     ways = {"missed (surface to boxes)": imported.fit.missed, "added (boxes to surface)": imported.fit.added}
     return [
-        *(f"Open3D warns: {warning}" for warning in imported.warnings),
+        *(f"Note:  {one_line(warning)}" for warning in imported.warnings),
         "Size:  {:.1f} x {:.1f} m, {:.1f} m high; ".format(*scene.size)
         + f"x {x[0]:.1f} to {x[1]:.1f}, y {y[0]:.1f} to {y[1]:.1f}",
-        f"Axes:  x, y, z are the file's {', '.join(AXES[options.up])}, in {options.units}",
+        f"Axes:  x, y, z are the file's {', '.join(AXES[imported.up])}, in {unit}",
         f"Floor: {'found' if options.floor is None else 'given'} at {imported.floor:g} m, now z = 0; "
         f"{imported.below:.0%} of the surface is under it and left out",
+        *[drawn] * bool(triangles),
         f"Boxes: {solid:,} solid, {len(scene.parts) - solid:,} of floor paint, from {options.cell:g} m cells",
         *(
             f"Fit:   {way}: mean {100 * gap.mean:.1f} cm, 95% within {100 * gap.p95:.1f}, worst {100 * gap.worst:.1f}"

@@ -1,4 +1,4 @@
-"""A mesh or a point cloud as a scene of boxes. Reading one needs Open3D."""
+"""A model, a map or a point cloud as a scene: its triangles, and boxes that outline them."""
 
 from flyproof.scenarios.sites.importing.conversion import Imported, ImportOptions, import_site
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from flyproof.core.errors import import_extra
 from flyproof.core.frames import Floats
 from flyproof.scenarios.geometry import distances
-from flyproof.scenarios.scene import Parts
-from flyproof.scenarios.sites.importing.surfaces import Mesh, Surface
+from flyproof.scenarios.meshes import Chunks
+from flyproof.scenarios.scene import Mesh, Parts
+from flyproof.scenarios.sites.importing.surfaces import Surface, Triangles, joined
 
-MOTIONS = 5000
+SAMPLES, MESH_SAMPLES = 5000, 1000
 
 
 class Gap(NamedTuple):
@@ -36,9 +36,9 @@ class Fit(NamedTuple):
 
 def scatter(surfaces: Sequence[Surface], count: int, rng: np.random.Generator) -> Floats:
     """Points spread evenly over meshes, or drawn from a cloud."""
-    if not isinstance(surfaces[0], Mesh):
+    if not isinstance(surfaces[0], Triangles):
         return rng.choice(surfaces[0].vertices, count)
-    vertices, triangles = _joined(surfaces)
+    vertices, triangles = joined(surfaces)
     sides = (vertices[triangles[:, corner]] - vertices[triangles[:, 0]] for corner in (1, 2))
     areas = np.linalg.norm(np.cross(*sides), axis=1) + 1e-18
     corners = vertices[rng.choice(triangles, count, p=areas / areas.sum())]
@@ -47,28 +47,20 @@ def scatter(surfaces: Sequence[Surface], count: int, rng: np.random.Generator) -
 
 def measure_fit(surfaces: Sequence[Surface], points: Floats, boxes: Parts, rng: np.random.Generator) -> Fit:
     """`points` are on the part of the surface that the boxes, which lie along the axes, were made from."""
-    points = points[:MOTIONS]
+    points = points[:SAMPLES]
     points = points[KDTree(points).indices]  # neighbours together, which makes `distances` quick
     half = boxes["half_size"]
     areas = (half.prod(axis=1, keepdims=True) / half).ravel()
-    box, axis = np.divmod(rng.choice(len(areas), MOTIONS, p=areas / areas.sum()), 3)
-    local = rng.uniform(-1, 1, (MOTIONS, 3))
-    local[np.arange(MOTIONS), axis] = rng.choice((-1, 1), MOTIONS)
+    box, axis = np.divmod(rng.choice(len(areas), SAMPLES, p=areas / areas.sum()), 3)
+    local = rng.uniform(-1, 1, (SAMPLES, 3))
+    local[np.arange(SAMPLES), axis] = rng.choice((-1, 1), SAMPLES)
     on_faces = boxes["position"][box] + local * half[box]
     return Fit(Gap.of(distances(boxes, points).clip(min=0)), Gap.of(_distances_to(surfaces, on_faces)))
 
 
 def _distances_to(surfaces: Sequence[Surface], points: Floats) -> Floats:
-    if not isinstance(surfaces[0], Mesh):
+    if not isinstance(surfaces[0], Triangles):
         return np.asarray(KDTree(surfaces[0].vertices, balanced_tree=False).query(points)[0])
-    caster = import_extra("open3d", "open3d").t.geometry.RaycastingScene()
-    vertices, triangles = _joined(surfaces)
-    caster.add_triangles(vertices.astype(np.float32), triangles.astype(np.uint32))
-    return caster.compute_distance(points.astype(np.float32)).numpy()
-
-
-def _joined(surfaces: Sequence[Surface]) -> tuple[Floats, np.ndarray]:
-    meshes = [surface for surface in surfaces if isinstance(surface, Mesh)]
-    offsets = np.cumsum([0] + [len(mesh.vertices) for mesh in meshes])
-    triangles = [mesh.triangles + offset for mesh, offset in zip(meshes, offsets, strict=False)]
-    return np.concatenate([mesh.vertices for mesh in meshes]), np.concatenate(triangles)
+    vertices, triangles = joined(surfaces)
+    chunks = Chunks([Mesh(0, vertices.astype(np.float32), triangles.astype(np.uint32), np.empty((0, 3), np.uint8))])
+    return np.array([chunks.nearest(point[None], np.array([True]))[0] for point in points[:MESH_SAMPLES]])

@@ -30,7 +30,7 @@ def merge(cells: Cells, size: float, splits: int) -> Boxes:
     if not len(cells.keys):
         return Boxes(*np.empty((3, 0, 3)))
     indices, colors = cells.indices, cells.colors
-    owners = _join(indices)
+    owners = join_cells(indices)
     if owners.max() >= MAX_BOXES:
         raise InputError(
             f"it needs {owners.max() + 1:,} boxes, over the limit of {MAX_BOXES:,}: give a larger --cell, or --crop it"
@@ -46,7 +46,7 @@ def merge(cells: Cells, size: float, splits: int) -> Boxes:
     return Boxes(*(column[_neighbourly((low + high) / 2)] for column in boxes))
 
 
-def _join(indices: Integers) -> Integers:
+def join_cells(indices: Integers) -> Integers:
     """The box of each cell: cells join into runs along x, equal runs along y, and equal sheets along z."""
     low, high, owners = indices, indices + 1, np.arange(len(indices))
     for axis in range(3):

@@ -1,13 +1,16 @@
 """Meshes and point clouds, as sources of coloured points."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from flyproof.core.errors import InputError
 from flyproof.core.frames import Floats
+from flyproof.scenarios.scene import Texture
+from flyproof.scenarios.sites.description import GREY
 
 Integers = NDArray[np.int64]
 CHUNK = 500_000  # points handled at once
@@ -40,14 +43,24 @@ class Cloud:
 
 
 @dataclass(frozen=True, eq=False)
-class Mesh:
+class Triangles:
     """Triangles of one material."""
 
     vertices: Floats
     colors: Floats  # of the vertices; a texture multiplies them
     triangles: Integers  # (M, 3)
-    uvs: Floats | None = None  # (M, 3, 2), from the texture's bottom left
-    texture: NDArray[np.uint8] | None = None  # (H, W, 3)
+    uv: Floats | None = None  # of the vertices, from the texture's bottom left
+    texture: Texture | None = None
+
+    def placed(self, matrices: Floats) -> "Triangles":
+        """A copy at each of these (N, 4, 4), all as one surface."""
+        vertices = self.vertices @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
+        triangles = self.triangles + len(self.vertices) * np.arange(len(matrices))[:, None, None]
+        colors, uv = (
+            each if each is None or len(matrices) == 1 else np.tile(each, (len(matrices), 1))
+            for each in (self.colors, self.uv)
+        )
+        return replace(self, vertices=vertices.reshape(-1, 3), triangles=triangles.reshape(-1, 3), colors=colors, uv=uv)
 
     def count(self, spacing: float) -> float:
         """How many points `cover` gives."""
@@ -88,12 +101,11 @@ class Mesh:
     def _at(self, rows: Integers, order: Integers, shares: Floats) -> tuple[Floats, Floats]:
         corners = self.triangles[rows[:, None], order]
         points, colors = (np.einsum("nk,nkd->nd", shares, values[corners]) for values in (self.vertices, self.colors))
-        if self.texture is not None and self.uvs is not None:
-            u, v = np.einsum("nk,nkd->dn", shares, self.uvs[rows[:, None], order]) % 1
-            height, width, _ = self.texture.shape
-            colors = (
-                colors * self.texture[((1 - v) * height).astype(int) % height, (u * width).astype(int) % width] / 255
-            )
+        if self.texture is not None and self.uv is not None:
+            u, v = np.einsum("nk,nkd->dn", shares, self.uv[corners]) % 1
+            image = self.texture.image
+            height, width, _ = image.shape
+            colors = colors * image[((1 - v) * height).astype(int) % height, (u * width).astype(int) % width] / 255
         return points, colors
 
 
@@ -104,4 +116,38 @@ class _Grids(NamedTuple):
     steps: Floats  # (M, 2) points along that side and across; floats, since a wrong unit can overflow integers
 
 
-Surface = Cloud | Mesh
+Surface = Cloud | Triangles
+
+
+def triangles_of(
+    vertices: ArrayLike,
+    triangles: ArrayLike,
+    colors: ArrayLike | None = None,
+    uv: ArrayLike | None = None,
+    texture: Texture | None = None,
+) -> Triangles:
+    """From what a file gave, less unused vertices. `colors` is one sRGB colour or one for each vertex, or none."""
+    vertices = np.asarray(vertices, dtype=float)
+    used, renumbered = np.unique(np.asarray(triangles, dtype=np.int64), return_inverse=True)
+    if len(used) and (used[0] < 0 or used[-1] >= len(vertices)):
+        raise InputError("a face names a vertex that the file does not have")
+    if texture is None or uv is None:
+        texture, uv = None, None
+    given = np.nan_to_num(np.asarray((1.0 if texture else GREY) if colors is None else colors, dtype=float)).clip(0, 1)
+    own = given[used] if given.ndim == 2 else np.broadcast_to(given, (len(used), 3))
+    places = None if uv is None else np.nan_to_num(np.asarray(uv, dtype=float)[used], posinf=0, neginf=0)
+    return Triangles(vertices[used], own, renumbered.reshape(-1, 3), places, texture)
+
+
+def to_srgb(linear: ArrayLike) -> Floats:
+    """glTF and USD give colours in linear light."""
+    levels = np.asarray(linear, dtype=float).clip(0, 1)
+    return np.where(levels < 0.0031308, 12.92 * levels, 1.055 * levels ** (1 / 2.4) - 0.055)
+
+
+def joined(surfaces: Sequence[Surface]) -> tuple[Floats, Integers]:
+    """The vertices and triangles of all that have any."""
+    meshes = [surface for surface in surfaces if isinstance(surface, Triangles)]
+    offsets = np.cumsum([0] + [len(mesh.vertices) for mesh in meshes])
+    triangles = [mesh.triangles + offset for mesh, offset in zip(meshes, offsets, strict=False)]
+    return np.concatenate([mesh.vertices for mesh in meshes]), np.concatenate(triangles)

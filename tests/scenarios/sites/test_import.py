@@ -84,15 +84,6 @@ def test_the_floor_is_the_top_of_a_thick_slab_and_not_of_a_platform_or_under_the
     assert import_site(written(tmp_path / "hall.obj", hall), METRES).floor == pytest.approx(0, abs=0.002)
 
 
-@pytest.mark.parametrize("suffix", [".gltf", ".glb"])
-def test_instances_are_never_dropped_silently(tmp_path, suffix):
-    text = json.dumps({"asset": {"version": "2.0"}, "buffers": [], "extensionsUsed": ["EXT_mesh_gpu_instancing"]})
-    container = b"glTF" + np.array([2, 20 + len(text), len(text)], "<u4").tobytes() + b"JSON"
-    (path := tmp_path / f"hall{suffix}").write_bytes(container * (suffix == ".glb") + text.encode())
-    with pytest.raises(InputError, match="EXT_mesh_gpu_instancing"):
-        import_site(path, METRES)
-
-
 def test_no_up_axis_mirrors_the_site():
     for up, axes in AXES.items():
         turn = [np.eye(3)["xyz".index(axis[-1])] * (-1 if axis[0] == "-" else 1) for axis in axes]
@@ -156,28 +147,31 @@ def test_a_texture_lands_the_right_way_up_and_a_node_is_placed(tmp_path, suffix)
         ],
     }
     (tmp_path / "wall.gltf").write_text(json.dumps(gltf))
-    parts = building(import_site(tmp_path / f"wall{suffix}", ImportOptions("m", "z", floor=0)))
+    parts = building(import_site(tmp_path / f"wall{suffix}", ImportOptions("m", "z", floor=0, boxes=True)))
     colors = [color_at(parts, (3 + along, along, z)) for z in (1.5, 0.5) for along in (0.5, 1.5)]
     assert np.array(colors) == pytest.approx(np.array([(1, 0, 0), (0, 0, 1), (0, 0, 1), (0, 0, 1)]), abs=0.15)
 
 
+SUFFIXES = ".ply", ".obj", ".gltf", ".glb", ".pcd", ".stl", ".dae", ".usda", ".world"
 PLY = "ply\nformat ascii 1.0\nelement vertex {}\nproperty float x\nproperty float y\nproperty float z\n"
+STL = "solid\nfacet normal 0 0 1\nouter loop\nvertex {}\nvertex {}\nvertex {}\nendloop\nendfacet\nendsolid\n"
 FACE = "element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n9 0 0\n"
 
 
 @pytest.mark.parametrize(
     ("name", "content", "said"),
     [
-        ("a.stl", "solid", "one of .ply, .obj"),
+        ("a.fbx", "solid", "one of .gltf, .glb, .obj"),
         ("a.ply", None, "No such file"),
-        *((f"a{suffix}", "", "damaged, or with no") for suffix in (".ply", ".obj", ".gltf", ".glb", ".pcd")),
+        *((f"a{suffix}", "", "damaged, or with no") for suffix in SUFFIXES),
         ("a.ply", PLY.format(10**10) + "end_header\n", "over the limit of 20,000,000"),
         ("a.gltf", '{"buffers": [{"byteLength": 900000000, "uri": "a.bin"}]}', "limit of 500 MB"),
         ("a.ply", PLY.format(3) + FACE + "0 9 9\n3 0 1 7\n", "names a vertex"),
         ("a.ply", PLY.format(3) + FACE + "0 nan 9\n3 0 1 2\n", "not a finite number"),
         ("a.obj", "v 0 0 0\nv 0.04 0 0\nv 0 0.03 0.02\nf 1 2 3\n", "at least 1.5 m across: check --units"),
         ("a.obj", "v 0 0 0\nv 9000 0 0\nv 0 9000 9\nf 1 2 3\n", "over the limit of 2000 m: check --units"),
-        ("a.obj", "v 4000000 0 0\nv 4000009 0 0\nv 4000000 9 9\nf 1 2 3\n", "only to the nearest 25 cm"),
+        ("a.stl", STL.format("4000000 0 0", "4000009 0 0", "4000000 9 9"), "only to the nearest 25 cm"),
+        ("a.obj", "v 0 0 0\nv 9 0 0\nv 0 9 9\nf 1 2 4\n", "names a vertex"),
         ("a.obj", "v 0 0 0\nv 900 0 0\nv 0 900 9\nf 1 2 3\n", "too much surface"),
         ("a.obj", "v 0 0 0\nv 9 0 0\nv 0 9 0\nf 1 2 3\n", "nothing stands above the floor"),
     ],
@@ -194,7 +188,7 @@ def test_a_bad_file_is_refused_and_nothing_is_written(flyproof, name, content, s
 def test_a_file_over_the_limit_is_refused_unread(tmp_path, monkeypatch):
     with (tmp_path / "a.obj").open("wb") as file:
         file.truncate(500_000_001)
-    monkeypatch.delattr(open3d.io, "read_triangle_model")
+    monkeypatch.delattr(Path, "open")
     with pytest.raises(InputError, match="limit of 500 MB"):
         import_site(tmp_path / "a.obj", METRES)
 

@@ -12,7 +12,7 @@ HELD_OUT_LOOKS = ("barn", "cold_store")
 HELD_OUT_SHAPES = {
     "drum": "keg",
     "cone": "slim",
-    "crate": "cage",
+    "crate": "slatted",
     "forklift": "reach",
     "table": "round",
     "bin": "round",

@@ -15,7 +15,7 @@ distribution:
   windows: [skylights, band, none]
   lamps: [strips, panels]
   goods: [cartons, wrapped, boxes, printed]
-  brightness: [1.1, 1.3]
+  brightness: [1.08, 1.22]
   warmth: [-0.04, 0.04]
   unevenness: 0.15
 epoxy:
@@ -30,7 +30,7 @@ epoxy:
   windows: [band, none, skylights]
   lamps: [panels, strips]
   goods: [printed, wrapped, tanks, cartons]
-  brightness: [1.1, 1.3]
+  brightness: [1.08, 1.22]
   warmth: [-0.06, 0.03]
   unevenness: 0.1
 mill:
@@ -42,8 +42,8 @@ mill:
   structure: [pitched, truss, beams]
   windows: [tall]
   lamps: [pendants]
-  goods: [sacks, boxes, rolls, cases]
-  brightness: [0.9, 1.2]
+  goods: [sacks, boxes, rolls, bales]
+  brightness: [1.0, 1.22]
   warmth: [0.04, 0.14]
   unevenness: 0.4
 night:
@@ -70,8 +70,8 @@ blockwork:
   structure: [pitched, portal, truss]
   windows: [band, tall, skylights]
   lamps: [strips, pendants]
-  goods: [boxes, printed, cartons, pipes, cases]
-  brightness: [0.95, 1.2]
+  goods: [boxes, printed, cartons, pipes, bales]
+  brightness: [1.0, 1.2]
   warmth: [-0.03, 0.1]
   unevenness: 0.25
 precast:
@@ -84,7 +84,7 @@ precast:
   windows: [skylights, none, band]
   lamps: [strips, panels]
   goods: [rolls, wrapped, sacks, tanks, cartons]
-  brightness: [0.8, 1.2]
+  brightness: [0.9, 1.18]
   warmth: [-0.08, 0.06]
   unevenness: 0.4
 shed:
@@ -96,10 +96,36 @@ shed:
   structure: [pitched]
   windows: [skylights, band]
   lamps: [pendants]
-  goods: [pipes, timber, sacks, cases, tanks]
-  brightness: [0.85, 1.2]
+  goods: [pipes, timber, sacks, bales, tanks]
+  brightness: [0.98, 1.2]
   warmth: [0.0, 0.16]
   unevenness: 0.5
+fulfilment:
+  floor: {materials: [epoxy, concrete], colors: [[0.8, 0.79, 0.75], [0.3, 0.31, 0.34], [0.66, 0.7, 0.74]]}
+  plinth: {materials: [panels], colors: [[0.82, 0.5, 0.18], [0.16, 0.46, 0.52], [0.24, 0.25, 0.28], [0.5, 0.62, 0.3]]}
+  wall: {materials: [ribbed, panels], colors: [[0.34, 0.36, 0.4], [0.86, 0.86, 0.84], [0.3, 0.42, 0.56]]}
+  roof: {materials: [ribbed], colors: [[0.16, 0.17, 0.2], [0.88, 0.88, 0.88]]}
+  frame: [[0.82, 0.68, 0.2], [0.86, 0.86, 0.86], [0.14, 0.15, 0.17]]
+  structure: [truss, portal]
+  windows: [none, tall, skylights]
+  lamps: [strips, panels]
+  goods: [boxes, cartons, printed]
+  brightness: [1.08, 1.22]
+  warmth: [-0.05, 0.05]
+  unevenness: 0.15
+basement:
+  floor: {materials: [cracked, asphalt, epoxy], colors: [[0.5, 0.5, 0.48], [0.42, 0.48, 0.44], [0.54, 0.42, 0.36]]}
+  plinth: {materials: [blockwork], colors: [[0.3, 0.32, 0.33], [0.36, 0.46, 0.4], [0.66, 0.58, 0.3]]}
+  wall: {materials: [blockwork, precast], colors: [[0.74, 0.76, 0.68], [0.62, 0.62, 0.6], [0.76, 0.7, 0.58]]}
+  roof: {materials: [precast], colors: [[0.42, 0.42, 0.4], [0.56, 0.55, 0.5]]}
+  frame: [[0.5, 0.5, 0.48], [0.66, 0.66, 0.6]]
+  structure: [beams]
+  windows: [none]
+  lamps: [strips, pendants]
+  goods: [boxes, rolls, pipes, bales, cartons]
+  brightness: [0.62, 0.8]
+  warmth: [-0.05, 0.15]
+  unevenness: 0.7
 cold_store:
   floor: {materials: [tiles], colors: [[0.68, 0.74, 0.78], [0.62, 0.42, 0.35], [0.78, 0.78, 0.74]]}
   plinth: {materials: [tiles], colors: [[0.6, 0.74, 0.82], [0.9, 0.92, 0.92]]}
@@ -110,7 +136,7 @@ cold_store:
   windows: [none]
   lamps: [strips, panels]
   goods: [wrapped, printed, tanks]
-  brightness: [0.85, 1.2]
+  brightness: [0.98, 1.2]
   warmth: [-0.18, -0.1]
   unevenness: 0.25
 barn:
@@ -122,7 +148,20 @@ barn:
   structure: [pitched, beams]
   windows: [tall, skylights]
   lamps: [pendants]
-  goods: [sacks, timber, cases, boxes]
-  brightness: [0.85, 1.2]
+  goods: [sacks, timber, bales, boxes]
+  brightness: [0.98, 1.2]
   warmth: [0.04, 0.14]
   unevenness: 0.4
+vault:
+  floor: {materials: [stone, pavers], colors: [[0.56, 0.54, 0.5], [0.66, 0.56, 0.46], [0.48, 0.49, 0.5]]}
+  plinth: {materials: [stone], colors: [[0.52, 0.5, 0.46], [0.62, 0.54, 0.44]]}
+  wall: {materials: [stone], colors: [[0.8, 0.72, 0.56], [0.64, 0.63, 0.6], [0.9, 0.88, 0.82]]}
+  roof: {materials: [brick, stone], colors: [[0.7, 0.66, 0.6], [0.52, 0.5, 0.46]]}
+  frame: [[0.15, 0.15, 0.16], [0.66, 0.6, 0.5]]
+  structure: [beams, pitched]
+  windows: [tall, none]
+  lamps: [pendants]
+  goods: [sacks, bales, rolls, printed]
+  brightness: [0.8, 1.15]
+  warmth: [0.0, 0.15]
+  unevenness: 0.55

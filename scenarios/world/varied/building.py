@@ -3,12 +3,20 @@
 import numpy as np
 
 from flyproof.scenarios.world.floor_plan import StandingProp
-from flyproof.scenarios.world.varied import roof, shell, structures
+from flyproof.scenarios.world.varied import markings, roof, shell, stores, structures
 from flyproof.scenarios.world.varied.chance import choose
 from flyproof.scenarios.world.varied.layout import HEADROOM, XY, XYZ, RackAisle, Sign, WarehouseLayout, area_of
 from flyproof.scenarios.world.varied.looks import Look, draw_look
 from flyproof.scenarios.world.varied.plans import FAMILIES
-from flyproof.scenarios.world.varied.racking import AISLE_SIGN, build_rack, hang_sign, overhang_in, signs_of
+from flyproof.scenarios.world.varied.racking import (
+    AISLE_SIGN,
+    TIE,
+    build_rack,
+    hang_sign,
+    overhang_in,
+    signs_of,
+    tie_racks,
+)
 from flyproof.scenarios.world.varied.sketch import Block, Sketch
 from flyproof.scenarios.world.zones import Aisle
 
@@ -35,17 +43,18 @@ def draw_building(
         *(structures.build_room(look, room, ridge) for room in sketch.rooms),
     ]
     aisles, signs, racks = _build_aisles(plan_rng, rng, look, sketch, size, ridge)
+    glazed = look.windows != "none" and rng.random() < 0.3
     for door in doors:
-        props.append(shell.build_door(look, door))
-        signs += signs_of(props[-1], list(props[-1][0].decals), "door")
+        props.append(shell.build_door(look, door, glazed))
+        signs += signs_of(props[-1], props[-1][0].decals, "door")
     layout = WarehouseLayout(plan, look_name, size, aisles, sketch.cross_aisles, sketch.open_floor, doors, tuple(signs))
-    props += [*racks, structures.paint_floor(rng, look, layout)]
+    props += [*racks, markings.paint_floor(rng, look, layout)]
     if sketch.mezzanine:
         props.append(structures.build_mezzanine(rng, look, sketch.mezzanine, sketch.blocks[0]))
     for area in sketch.stacks:
-        props += structures.build_stacks(rng, look, area, 3, 0.92)
+        props += stores.build_stacks(rng, look, area, 3, 0.92)
     for area in sketch.stores:
-        props += structures.build_stacks(rng, look, area, choose(rng, (1, 2)), rng.uniform(0.2, 0.9))
+        props += stores.fill_store(rng, look, area)
     for floor in sketch.open_floor[:1]:
         props += roof.hang_things(rng, look, floor, size[2], ridge)
     return layout, look, props
@@ -67,7 +76,7 @@ def _build_aisles(
     ]
     first, deck = choose(plan_rng, (0, 0, 0, 1, 2, 4)), sketch.mezzanine
     sign_height = HEADROOM if deck else plan_rng.uniform(HEADROOM, 3.2)
-    aisles, signs, props = [], [], []
+    aisles, signs, props, tied = [], [], [], plan_rng.random() < 0.5
     for name, (block, aisle) in zip(LETTERS[first:], lanes, strict=False):
         junctions = []
         for mouth, outward in ((aisle.entry, -aisle.direction), (aisle.end, aisle.direction)):
@@ -77,12 +86,15 @@ def _build_aisles(
                     at = _xy(mouth + outward * (AISLE_SIGN / 2 + 0.1))
                     top = deck.underside if deck and deck.deck.clearance(at) < 0 else ridge
                     props.append(hang_sign(look, name, at, sign_height, top))
-                    signs += signs_of(props[-1], list(props[-1][0].decals), "aisle")
+                    signs += signs_of(props[-1], props[-1][0].decals, "aisle")
         left = build_rack(rng, look, block, aisle, name, "left", len(junctions) == 1)
         right = build_rack(rng, look, block, aisle, name, "right", len(junctions) == 1)
         props += [left.placement, right.placement]
         signs += left.signs + right.signs
         headroom = deck.underside - 0.06 if deck and block is sketch.blocks[0] else size[2] - roof.SERVICES
+        if tied and block.racking.height > 4.0:
+            props.append(tie_racks(look, block, aisle))
+            headroom = block.racking.height - TIE
         faces = left.face, right.face
         aisles.append(
             RackAisle(aisle.entry, aisle.end, aisle.width, name, *faces, tuple(junctions), overhang_in(block), headroom)

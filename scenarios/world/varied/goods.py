@@ -23,14 +23,15 @@ _PRINTED: tuple[Rgb, ...] = (
 _FILM: tuple[Rgb, ...] = ((0.86, 0.88, 0.9), (0.82, 0.76, 0.66), (0.62, 0.74, 0.85), (0.3, 0.31, 0.34))
 _PAPER: tuple[Rgb, ...] = ((0.9, 0.89, 0.84), (0.76, 0.64, 0.46), (0.72, 0.74, 0.74))
 _PIPES: tuple[Rgb, ...] = ((0.58, 0.6, 0.63), (0.3, 0.31, 0.33), (0.62, 0.4, 0.28))
-_TOTES: tuple[Rgb, ...] = ((0.45, 0.47, 0.5), (0.3, 0.38, 0.5), (0.66, 0.62, 0.42), (0.5, 0.33, 0.3))
+_PARCELS: tuple[Rgb, ...] = ((0.45, 0.47, 0.5), (0.3, 0.38, 0.5), (0.66, 0.62, 0.42), (0.5, 0.33, 0.3))
+_BOARDS: tuple[Rgb, ...] = (TIMBER, (0.82, 0.7, 0.5), (0.55, 0.42, 0.3))
 _PILED = {
     "cartons": (_CARD, Pattern.CARTONS),
     "printed": (_PRINTED, Pattern.CARTONS),
     "wrapped": (_FILM, Pattern.WRAPPED),
     "sacks": (_PAPER, Pattern.SACKS),
-    "cases": ((TIMBER, (0.8, 0.68, 0.48), (0.55, 0.47, 0.38)), Pattern.WOOD),
-    "tanks": (((0.9, 0.9, 0.85), (0.8, 0.82, 0.84)), Pattern.GRATING),
+    "bales": (((0.76, 0.68, 0.46), (0.6, 0.5, 0.38), (0.52, 0.56, 0.48)), Pattern.SACKS),
+    "tanks": (((0.8, 0.79, 0.7), (0.7, 0.73, 0.76)), Pattern.GRATING),
 }
 
 
@@ -69,16 +70,33 @@ def pallet_load(rng: np.random.Generator, goods: str, base: Point, room: float, 
     else:  # timber
         for layer in range(2):
             size3 = (rng.uniform(0.85, 1.08), 0.98, 0.36 * height)
-            rows.append(block((x, y, z + layer * size3[2]), size3, pick(rng, _PILED["cases"][0]), Pattern.WOOD))
+            rows.append(block((x, y, z + layer * size3[2]), size3, pick(rng, _BOARDS), Pattern.WOOD))
     return rows
 
 
+def long_load(rng: np.random.Generator, base: Point, room: float, reach: float) -> list[Row]:
+    """A pallet with a carton, and on its +x side something too long for it, which ends at y = `reach`."""
+    x, y, z = base[0], base[1], base[2] + PALLET[2]
+    colors, pattern = choose(rng, ((_BOARDS, Pattern.WOOD), (_CARD, Pattern.CARDBOARD)))
+    length, height = abs(reach) + PALLET[1] / 2, (room - PALLET[2]) * rng.uniform(0.3, 0.7)
+    return [
+        block(base, PALLET, TIMBER, Pattern.PALLET),
+        block((x - 0.2, y, z), (0.6, 0.85, height / 0.75), pick(rng, _CARD), Pattern.CARDBOARD),
+        block(
+            (x + 0.36, y + reach - math.copysign(length / 2, reach), z),
+            (0.36, length, height),
+            pick(rng, colors),
+            pattern,
+        ),
+    ]
+
+
 def shelf_load(rng: np.random.Generator, goods: str, base: Point, space: Point) -> Row:
-    """One parcel, tote or row of cartons that fits a space on a shelf."""
+    """One parcel or row of cartons that fits a space on a shelf."""
     size = space[0] * rng.uniform(0.7, 0.96), space[1] * rng.uniform(0.7, 0.95), space[2] * rng.uniform(0.5, 1.0)
     if goods in ("cartons", "printed", "wrapped", "sacks"):
         colors, pattern = _PILED[goods]
         return block(base, size, pick(rng, colors), pattern)
     if goods == "boxes":
         return block(base, size, pick(rng, _CARD), Pattern.CARDBOARD)
-    return block(base, (size[0], size[1], 0.6 * space[2]), pick(rng, _TOTES), Pattern.CARDBOARD)
+    return block(base, (size[0], size[1], 0.6 * space[2]), pick(rng, _PARCELS), Pattern.CARDBOARD)

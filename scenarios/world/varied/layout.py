@@ -16,12 +16,15 @@ from flyproof.scenarios.world.zones import Aisle
 
 Side = Literal["left", "right"]
 """As seen from an aisle's entry."""
+Named = Literal["aisle", "bay", "door"]
 XY = tuple[float, float]
 XYZ = tuple[float, float, float]
 
 HEADROOM = 2.6  # nothing of the building hangs lower over an aisle, a cross aisle or the open floor
 LABEL_SIZE = (0.36, 0.18)
-LABEL_MODULE = 0.0075  # the side of one cell of a label's QR code, which has 21 by 21
+CODE_CELLS = 21  # along each side of a label's QR code
+CODE_SHARE = 21 / 24  # of a label's height that its code takes
+LABEL_MODULE = LABEL_SIZE[1] * CODE_SHARE / CODE_CELLS  # the side of one cell: 7.5 mm
 
 
 class Area(NamedTuple):
@@ -73,6 +76,17 @@ class Label:
     slot_size: XY  # its width and height
     size: XY = LABEL_SIZE
 
+    @property
+    def code_size(self) -> float:
+        """The side of its QR code."""
+        return self.size[1] * CODE_SHARE
+
+    @property
+    def code_center(self) -> XYZ:
+        """The middle of its QR code, which fills the half of it that is on a reader's left."""
+        (x, y, z), left = self.center, self.size[0] / 4
+        return x + left * self.normal[1], y - left * self.normal[0], z
+
 
 @dataclass(frozen=True)
 class RackFace:
@@ -119,7 +133,7 @@ class Sign:
     """One face of a sign that gives an aisle's letter, a bay's number or a loading door's."""
 
     text: str
-    names: Literal["aisle", "bay", "door"]
+    names: Named
     center: XYZ
     normal: XYZ
     size: XY

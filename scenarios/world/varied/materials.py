@@ -76,7 +76,7 @@ def _pavers(rng: np.random.Generator, variant: int) -> Floats:
 
 def _tiles(rng: np.random.Generator, variant: int) -> Floats:
     joints, units = _courses(rng, 4, 4, 1.5)
-    chequer = np.indices((SIDE, SIDE)).__floordiv__(SIDE // 4).sum(axis=0) % 2
+    chequer = (np.indices((SIDE, SIDE)) // (SIDE // 4)).sum(axis=0) % 2
     return (0.94 + 0.02 * units + 0.012 * _noise(rng, 30) - 0.09 * variant * chequer) * (1 - 0.35 * joints)
 
 
@@ -95,6 +95,16 @@ def _brick(rng: np.random.Generator, variant: int) -> Floats:
     clay = np.array([(0.78, 0.42, 0.32), (0.62, 0.4, 0.34), (0.9, 0.72, 0.48)][variant])
     bricks = clay * (0.92 + 0.1 * units + 0.04 * _noise(rng, 60, side=256))[..., None]
     return _mix(bricks, (0.92, 0.92, 0.9), joints) * (1 - 0.15 * _stains(rng, 2, 256))[..., None]
+
+
+def _stone(rng: np.random.Generator, variant: int) -> Floats:
+    """Rubble: each pixel belongs to the nearest of some scattered stones."""
+    centres = (np.indices((5, 9)).reshape(2, -1).T + rng.uniform(0.1, 0.9, (45, 2))) / (5, 9)
+    apart = (np.indices((SIDE, SIDE))[::-1].transpose(1, 2, 0)[:, :, None] / SIDE - centres + 0.5) % 1 - 0.5
+    ranges = np.linalg.norm(apart * (0.7, 1.0), axis=3)
+    nearest, second = np.moveaxis(np.sort(ranges, axis=2)[..., :2], 2, 0)
+    stones = 0.86 + 0.07 * rng.normal(size=45)[ranges.argmin(axis=2)] + 0.025 * _noise(rng, 35)
+    return stones * (0.55 + 0.45 * ((second - nearest) / 0.016).clip(0, 1))
 
 
 def _blockwork(rng: np.random.Generator, variant: int) -> Floats:
@@ -155,7 +165,7 @@ def _grating(rng: np.random.Generator, variant: int) -> Floats:
 
 def _worn(rng: np.random.Generator, variant: int) -> Floats:
     """Dirt and chips only darken, so that a named colour keeps its hue."""
-    chips = (_noise(rng, 22) + 0.8 * _noise(rng, 3) - 2.5 + 0.3 * variant).clip(0, 0.5)
+    chips = (_noise(rng, 30, 55) + 0.9 * _noise(rng, 3) - 2.9 + 0.25 * variant).clip(0, 0.45)
     return 0.97 + 0.015 * _noise(rng, 6) - 0.05 * (1 + variant) * _stains(rng, 3) - 0.8 * chips
 
 
@@ -169,6 +179,7 @@ _RECIPES: dict[str, tuple[Callable[[np.random.Generator, int], Floats], float]] 
     "planks": (_planks, 3.0),
     "boards": (_boards, 3.6),
     "brick": (_brick, 2.2),
+    "stone": (_stone, 2.6),
     "blockwork": (_blockwork, 1.8),
     "precast": (_precast, 4.0),
     "panels": (_panels, 3.6),

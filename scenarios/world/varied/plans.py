@@ -1,6 +1,7 @@
 """The families of floor plan. Each draws its own sizes, with the building's corner at the origin."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -48,14 +49,12 @@ def _along_x(y_min: float, width: float, x_min: float, x_max: float) -> Aisle:
     return Aisle((x_min, y_min + width / 2), (x_max, y_min + width / 2), width)
 
 
-def _with_front(
-    size: tuple[float, float], front: float, blocks: list[Block], crosses: list[Aisle], **more: object
-) -> Sketch:
+def _with_front(size: tuple[float, float], front: float, blocks: list[Block], crosses: list[Aisle]) -> Sketch:
     """With open floor from the wall at x = 0, which has the loading doors, to x = `front`."""
     width = size[1]
     stores = Area(EDGE, EDGE, front, STORE), Area(EDGE, width - STORE, front, width - EDGE)
     floor, dock = Area(EDGE, STORE, front, width - STORE), ((0.0, STORE), (0.0, width - STORE))
-    return Sketch(size, tuple(blocks), tuple(crosses), (floor,), (dock,), stores, **more)  # type: ignore[arg-type]
+    return Sketch(size, tuple(blocks), tuple(crosses), (floor,), (dock,), stores)
 
 
 def _front_and_cross(rng: np.random.Generator) -> tuple[float, float]:
@@ -101,7 +100,7 @@ def mezzanine(rng: np.random.Generator) -> Sketch:
     tall = Block(_pallets(rng, (4, 4)), 2, _between(rng, (4, 5)), _width(rng, 2.2, 3.0))
     shelving = _shelving(rng)
     bays = round(tall.length / shelving.bay_length)
-    shelving = Racking("shelving", shelving.depth, tall.length / bays, shelving.shelves, shelving.height)
+    shelving = replace(shelving, bay_length=tall.length / bays)
     low = Block(shelving, 3, bays, _width(rng, 1.8, 2.2))
     front, cross = _front_and_cross(rng)
     first, edge = front + cross, EDGE + low.breadth + 0.25
@@ -111,7 +110,7 @@ def mezzanine(rng: np.random.Generator) -> Sketch:
     deck = Mezzanine(Area(first, 0.0, length, edge), rng.uniform(3.4, 3.7), stairs)
     blocks = [low.at(first, EDGE, EAST), tall.at(first, edge + STAIRS, EAST)]
     crosses = [_along_y(x, cross, EDGE, width - EDGE) for x in (front, back)]
-    return _with_front((length, width), front, blocks, crosses, mezzanine=deck)
+    return replace(_with_front((length, width), front, blocks, crosses), mezzanine=deck)
 
 
 def cross_dock(rng: np.random.Generator) -> Sketch:
@@ -142,7 +141,7 @@ def block_stacks(rng: np.random.Generator) -> Sketch:
     crosses += [_along_x(y + pile, lane, front, back + cross) for y in rows[:2]]
     stacks = tuple(Area(first, y, back, y + pile) for y in rows)
     size = back + cross + block.length + EDGE, width
-    return _with_front(size, front, [block.at(back + cross, EDGE, EAST)], crosses, stacks=stacks)
+    return replace(_with_front(size, front, [block.at(back + cross, EDGE, EAST)], crosses), stacks=stacks)
 
 
 def corner(rng: np.random.Generator) -> Sketch:

@@ -12,12 +12,12 @@ from flyproof.core.errors import InputError
 from flyproof.scenarios.scene import Decal, Texture
 from flyproof.scenarios.world.catalogue import Rgb
 from flyproof.scenarios.world.parts import about
-from flyproof.scenarios.world.varied.layout import XY, XYZ, Label
+from flyproof.scenarios.world.varied.layout import CODE_CELLS, XY, XYZ, Label
 
 PROUD = 0.003  # of a decal, from the surface under it
 PAPER: Rgb = (0.98, 0.98, 0.96)
 INK: Rgb = (0.04, 0.04, 0.05)
-_LABEL_HEIGHT, _CELL, _CELLS = 72, 3, 21  # pixels, pixels and cells; a label is twice as wide
+_LABEL_HEIGHT, _CELL = 72, 3  # pixels; a label is twice as wide as it is high
 
 
 def upright_decal(center: XYZ, yaw: float, size: XY, texture: Texture, text: str = "", owner: int = 0) -> Decal:
@@ -36,10 +36,10 @@ def print_label(text: str, paper: Rgb = PAPER) -> Texture:
     """A QR code on the left half, and the same text in print on the right, with its last field on a second line."""
     code = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat.QRCode, ec_level="M")
     cells = np.asarray(zxingcpp.write_barcode_to_image(code, add_quiet_zones=False)) < 128
-    if len(cells) != _CELLS:
+    if len(cells) != CODE_CELLS:
         raise InputError(f"The label {text!r} is too long for its code, which holds 14 letters, or 20 capitals.")
     ink = np.zeros((_LABEL_HEIGHT, 2 * _LABEL_HEIGHT), np.uint8)
-    ink[4:67, 6:69] = 255 * cells.repeat(_CELL, axis=0).repeat(_CELL, axis=1)
+    ink[4:67, 5:68] = 255 * cells.repeat(_CELL, axis=0).repeat(_CELL, axis=1)
     first, _, second = text.rpartition("-")
     ink[3:35, 76:142], ink[37:69, 76:142] = _lettering(first, 66, 32), _lettering(second, 66, 32)
     return _inked(ink, INK, paper)

@@ -1,6 +1,7 @@
 """An aisle's two racks, with their loads, labels and signs."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,11 +9,22 @@ import numpy as np
 
 from flyproof.scenarios.scene import Decal, Pattern
 from flyproof.scenarios.world.floor_plan import StandingPlace, StandingProp
-from flyproof.scenarios.world.parts import DARK_STEEL, SAFETY_YELLOW, STEEL, Row, bar, block, box, pack, rod
-from flyproof.scenarios.world.props import Prop
+from flyproof.scenarios.world.parts import DARK_STEEL, STEEL, Row, bar, block, box, pack, rod
+from flyproof.scenarios.world.props import Prop, assemble
 from flyproof.scenarios.world.varied.chance import choose
-from flyproof.scenarios.world.varied.goods import PALLET, pallet_load, shelf_load
-from flyproof.scenarios.world.varied.layout import HEADROOM, LABEL_SIZE, XY, XYZ, Label, RackFace, Side, Sign
+from flyproof.scenarios.world.varied.goods import long_load, pallet_load, shelf_load
+from flyproof.scenarios.world.varied.layout import (
+    HEADROOM,
+    LABEL_SIZE,
+    XY,
+    XYZ,
+    Label,
+    Named,
+    RackFace,
+    Side,
+    Sign,
+    area_of,
+)
 from flyproof.scenarios.world.varied.looks import Look
 from flyproof.scenarios.world.varied.printing import PROUD, print_label, print_sign, upright_decal
 from flyproof.scenarios.world.varied.sketch import Block
@@ -20,10 +32,11 @@ from flyproof.scenarios.world.zones import Aisle
 
 BEAM = LABEL_SIZE[1]  # a front beam's depth, which its labels fill
 POST = 0.09
+TIE = 0.08  # the depth of a bar across an aisle
 BAY_SIGN = (0.45, 0.3)
 AISLE_SIGN = 0.8  # the side of the cube that hangs at an aisle's mouth
 EYE_LEVEL = 1.7
-STICKING_OUT = 0.08  # the share of pallets that do
+STICKING_OUT = 0.12  # the share of slots with a load that does
 
 
 class Rack(NamedTuple):
@@ -39,14 +52,14 @@ def overhang_in(aisles: Block) -> float:
     return min(0.25, (aisles.width - 1.8) / 2) if aisles.racking.style == "pallets" else 0.0
 
 
-def signs_of(placement: StandingProp, decals: list[Decal], names: str) -> list[Sign]:
+def signs_of(placement: StandingProp, decals: Sequence[Decal], names: Named) -> list[Sign]:
     """Some upright decals of a prop, in the world frame."""
     yaw = placement[1].yaw
     signs = []
     for decal in decals:
         facing = yaw + 2 * math.atan2(decal.quaternion[2], decal.quaternion[3])
         normal = round(math.cos(facing), 9) + 0.0, round(math.sin(facing), 9) + 0.0, 0.0
-        signs.append(Sign(decal.text, names, _in_world(placement[1], decal.position), normal, decal.size))  # type: ignore[arg-type]
+        signs.append(Sign(decal.text, names, _in_world(placement[1], decal.position), normal, decal.size))
     return signs
 
 
@@ -81,7 +94,7 @@ def build_rack(
     for end in (-1,) if dead_end else (-1, 1):
         x, size = end * aisles.length / 2, min(0.8, racking.depth - 0.1)
         rows.append(box((x - end * 0.005, 0, EYE_LEVEL + 0.2), (0.02, size, size), look.sign[1]))
-        rows.append(block((x - end * 0.05, 0, 0), (0.11, racking.depth - 0.02, 0.36), SAFETY_YELLOW, Pattern.HAZARD))
+        rows.append(block((x - end * 0.05, 0, 0), (0.11, racking.depth - 0.02, 0.36), *look.guards))
         at = (x + end * (0.005 + PROUD), 0.0, EYE_LEVEL + 0.2)
         end_signs.append(upright_decal(at, math.pi * (end < 0), (size, size), print_sign(name, *look.sign), name))
     radius, traits = math.hypot(aisles.length / 2, racking.depth / 2 + 0.25) + 0.02, {"name": f"{name} {side}"}
@@ -113,6 +126,13 @@ def hang_sign(look: Look, name: str, at: XY, bottom: float, roof: float) -> Stan
         for yaw in (0.0, math.pi / 2, math.pi, -math.pi / 2)
     )
     return Prop("sign", pack(rows), 0.71 * AISLE_SIGN, roof, {"name": name}, decals=decals), StandingPlace(*at, 0.0)
+
+
+def tie_racks(look: Look, aisles: Block, aisle: Aisle) -> StandingProp:
+    """Bars across the top of an aisle, from each frame to the one opposite."""
+    xs = np.linspace(-0.5, 0.5, aisles.bays + 1) * (aisles.length - POST)
+    rows = [block((x, 0, aisles.racking.height - TIE), (0.07, aisle.width, TIE), look.uprights) for x in xs]
+    return assemble("ties", rows), StandingPlace(*area_of(aisle).center, aisle.yaw)
 
 
 def _in_world(site: StandingPlace, point: XYZ) -> XYZ:
@@ -150,6 +170,9 @@ def _loads(rng: np.random.Generator, look: Look, aisles: Block, slot: XY, room: 
         if racking.style == "shelving":
             rows.append(shelf_load(rng, goods, (along, 0, z), (width, racking.depth - 0.1, room)))
             continue
-        y = (racking.depth - PALLET[1]) / 2 + overhang_in(aisles) if rng.random() < STICKING_OUT else 0.0
-        rows += pallet_load(rng, goods, (along, out * y, z), room)
+        # Only at a bay's far end, where it hides neither the label nor the number.
+        if place == 1 and rng.random() < STICKING_OUT:
+            rows += long_load(rng, (along, 0, z), room, out * (racking.depth / 2 + overhang_in(aisles)))
+        else:
+            rows += pallet_load(rng, goods, (along, 0, z), room)
     return rows

@@ -8,11 +8,12 @@ from flyproof.scenarios.scene import Decal, Pattern
 from flyproof.scenarios.world.catalogue import Rgb
 from flyproof.scenarios.world.floor_plan import ORIGIN, StandingPlace, StandingProp
 from flyproof.scenarios.world.hall import DAYLIGHT, FLOOR_SHIFT, THICKNESS, pick
-from flyproof.scenarios.world.parts import DARK_STEEL, SAFETY_YELLOW, STEEL, Row, block, box, pack, paint, rod, shade
+from flyproof.scenarios.world.parts import DARK_STEEL, STEEL, Row, block, box, pack, rod, shade
 from flyproof.scenarios.world.props import Prop
 from flyproof.scenarios.world.varied.chance import choose
 from flyproof.scenarios.world.varied.layout import XYZ, LoadingDoor
 from flyproof.scenarios.world.varied.looks import Look
+from flyproof.scenarios.world.varied.markings import coat
 from flyproof.scenarios.world.varied.printing import INK, PAPER, PROUD, print_sign, upright_decal
 from flyproof.scenarios.world.varied.sketch import Sketch
 
@@ -48,7 +49,7 @@ def place_doors(rng: np.random.Generator, sketch: Sketch) -> tuple[LoadingDoor, 
     return tuple(doors)
 
 
-def build_door(look: Look, door: LoadingDoor) -> StandingProp:
+def build_door(look: Look, door: LoadingDoor, glazed: bool) -> StandingProp:
     """With its number above it, and a steel plate in the floor before it."""
     width, height, text = door.width, door.height, str(door.number)
     middle = height + 0.45 + DOOR_SIGN / 2
@@ -57,12 +58,13 @@ def build_door(look: Look, door: LoadingDoor) -> StandingProp:
         block((0.16, 0, height), (0.32, width + 0.4, 0.38), DARK_STEEL, Pattern.METAL),
         box((0.14, 0, middle), (0.28, DOOR_SIGN, DOOR_SIGN), look.sign[1]),
         box((0.08, width / 2 + 0.38, 1.4), (0.16, 0.24, 0.36), STEEL, Pattern.METAL),
-        paint((1.1, 0, 0), (2.0, width - 0.5), (0.36, 0.37, 0.39), Pattern.GRATING),
+        coat((1.1, 0), (2.0, width - 0.5), (0.4, 0.41, 0.43), 3, Pattern.WORN),
     ]
     for side in (-1, 1):
-        rows.append(block((0.1, side * (width / 2 + 0.09), 0), (0.2, 0.18, height), SAFETY_YELLOW, Pattern.HAZARD))
-        if look.windows != "none":
-            rows.append(box((0.08, side * width / 4.5, 1.7), (0.02, width / 3.5, 0.32), DAYLIGHT, Pattern.LAMP))
+        rows.append(block((0.1, side * (width / 2 + 0.09), 0), (0.2, 0.18, height), *look.guards))
+        for z in (1.1, 1.7, 2.3) if glazed else (1.7,) if look.windows in ("band", "skylights") else ():
+            pane = (0.02, width / 2.5, 0.5) if glazed else (0.02, width / 4, 0.28)
+            rows.append(box((0.08, side * width / 4.5, z), pane, DAYLIGHT, Pattern.LAMP))
     sign = upright_decal((0.28 + PROUD, 0.0, middle), 0.0, (DOOR_SIGN,) * 2, print_sign(text, *look.sign), text)
     prop = Prop("loading_door", pack(rows), width / 2 + 0.55, middle + DOOR_SIGN / 2, {"name": text}, decals=(sign,))
     return prop, StandingPlace(*door.position, door.yaw)
@@ -128,7 +130,7 @@ def _window(look: Look, y: float, bay: float, eaves: float, sky: Rgb, lowest: fl
 
 
 def _fitting(rng: np.random.Generator, y: float) -> tuple[list[Row], list[Decal]]:
-    """A switch cabinet, a louvre, a notice or nothing."""
+    """A switch cabinet, a louvre, a notice, a fire exit or nothing."""
     which = rng.random()
     if which < 0.25:
         conduit = rod((0.03, y, 2.0), (0.03, y, 3.0), 0.03, DARK_STEEL)
@@ -139,4 +141,12 @@ def _fitting(rng: np.random.Generator, y: float) -> tuple[list[Row], list[Decal]
         text, (ink, paper) = choose(rng, NOTICES), choose(rng, ((INK, PAPER), (PAPER, (0.15, 0.3, 0.55))))
         notice = upright_decal((0.03 + PROUD, y, 2.3), 0.0, (1.8, 0.45), print_sign(text, ink, paper, 4.0), text)
         return [box((0.015, y, 2.3), (0.03, 1.8, 0.45), paper)], [notice]
+    if which < 0.82:
+        leaf = block((0.04, y, 0), (0.08, 0.92, 2.05), (0.45, 0.47, 0.5), Pattern.WORN)
+        lamp = box((0.05, y, 2.35), (0.1, 0.4, 0.16), (0.4, 0.9, 0.55), Pattern.LAMP)
+        frame, push_bar = (
+            block((0.03, y, 0), (0.06, 1.1, 2.14), DARK_STEEL),
+            box((0.1, y, 1.0), (0.05, 0.8, 0.05), STEEL),
+        )
+        return [frame, leaf, push_bar, lamp], []
     return [], []

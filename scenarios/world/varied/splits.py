@@ -8,7 +8,7 @@ from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.world.varied.chance import choose
 
 HELD_OUT_PLANS = ("block_stacks", "corner")
-HELD_OUT_LOOKS = ("barn", "cold_store")
+HELD_OUT_LOOKS = ("barn", "cold_store", "vault")
 HELD_OUT_SHAPES = {
     "drum": "keg",
     "cone": "slim",

@@ -1,27 +1,26 @@
-"""What stands inside the walls beside the racks: mezzanines, rooms, block stacks, stores, and paint on the floor."""
+"""Mezzanines and rooms."""
 
 import math
 
 import numpy as np
 
 from flyproof.scenarios.scene import Pattern
-from flyproof.scenarios.world.floor_plan import ORIGIN, StandingPlace, StandingProp
+from flyproof.scenarios.world.floor_plan import StandingPlace, StandingProp
 from flyproof.scenarios.world.hall import LAMPLIGHT
-from flyproof.scenarios.world.parts import DARK_STEEL, SAFETY_YELLOW, STEEL, Row, bar, block, pack, paint, shade
-from flyproof.scenarios.world.props import Prop, assemble
+from flyproof.scenarios.world.parts import DARK_STEEL, SAFETY_YELLOW, STEEL, Row, bar, block
+from flyproof.scenarios.world.props import assemble
 from flyproof.scenarios.world.varied.chance import choose
 from flyproof.scenarios.world.varied.goods import pallet_load
-from flyproof.scenarios.world.varied.layout import XY, Area, WarehouseLayout, area_of
+from flyproof.scenarios.world.varied.layout import XY, Area
 from flyproof.scenarios.world.varied.looks import Look
 from flyproof.scenarios.world.varied.sketch import Block, Mezzanine
 
 DECK = 0.3  # a mezzanine's thickness
 RAILING = 1.1
-STACK_PITCH = 1.3
 
 
-def _centred(kind: str, rows: list[Row], center: XY) -> StandingProp:
-    """From rows in the world frame."""
+def centred(kind: str, rows: list[Row], center: XY) -> StandingProp:
+    """A prop that stands on `center`, from rows in the world frame."""
     moved = [(*row[:4], (row[4][0] - center[0], row[4][1] - center[1], row[4][2]), *row[5:]) for row in rows]
     return assemble(kind, moved), StandingPlace(*center, 0.0)
 
@@ -65,7 +64,7 @@ def build_mezzanine(rng: np.random.Generator, look: Look, plan: Mezzanine, under
             bar(foot + rail, head + rail, 0.05, SAFETY_YELLOW),
         ]
         rows += [bar(at + beside, at + rail, 0.04, SAFETY_YELLOW) for at in np.linspace(foot, head, 4)]
-    return _centred("mezzanine", rows, deck.center)
+    return centred("mezzanine", rows, deck.center)
 
 
 def build_room(look: Look, room: Area, height: float) -> StandingProp:
@@ -80,45 +79,4 @@ def build_room(look: Look, room: Area, height: float) -> StandingProp:
             for z in (1.3, 4.1):
                 rows.append(block((*at, z), (1.9, 0.06, 1.2), DARK_STEEL, yaw=yaw))
                 rows.append(block((*at, z + 0.07), (1.76, 0.08, 1.06), (0.42, 0.54, 0.62), Pattern.METAL, yaw))
-    return _centred("wall", rows, room.center)
-
-
-def build_stacks(rng: np.random.Generator, look: Look, area: Area, tiers: int, fullness: float) -> list[StandingProp]:
-    """Loaded pallets side by side on the floor, up to `tiers` high. Each row holds one sort."""
-    xs, ys = (
-        middle + (np.arange(count := int(side / STACK_PITCH)) - (count - 1) / 2) * STACK_PITCH
-        for middle, side in zip(area.center, area.size, strict=True)
-    )
-    rows = []
-    for x in xs:
-        goods, height, most = choose(rng, look.goods), rng.uniform(0.95, 1.35), choose(rng, (tiers, max(tiers - 1, 1)))
-        for y in ys:
-            count = (most - (most > 1 and rng.random() < 0.3)) * (rng.random() < fullness)
-            for tier in range(count):
-                base = (x + rng.uniform(-0.04, 0.04), y + rng.uniform(-0.04, 0.04), tier * height)
-                rows += pallet_load(rng, goods, base, height, flat=tier < count - 1)
-    return [_centred("stack", rows, area.center)] if rows else []
-
-
-def paint_floor(rng: np.random.Generator, look: Look, layout: WarehouseLayout) -> StandingProp:
-    """Lines along the aisles, a walkway in the first cross aisle, and staging lanes before the doors."""
-    rows, width = [], rng.uniform(0.07, 0.13)
-    for aisle in (*layout.cross_aisles, *(layout.aisles if rng.random() < 0.7 else ())):
-        middle, beside = np.array(area_of(aisle).center), aisle.direction[::-1] * (aisle.width / 2 - 0.2)
-        for side in (-1, 1):
-            rows.append(
-                paint((*(middle + side * beside), 0), (aisle.length, width), look.lines, Pattern.WORN, aisle.yaw)
-            )
-    first, style = layout.cross_aisles[0], rng.random()
-    if style < 0.4:
-        walkway = choose(rng, ((0.27, 0.42, 0.33), (0.28, 0.38, 0.52), shade(look.floor, 0.7), (0.52, 0.32, 0.28)))
-        rows.append(paint((*area_of(first).center, 0), (first.length, 1.1), walkway, Pattern.WORN, first.yaw))
-    elif style < 0.7:
-        for at in np.linspace(first.entry, first.end, round(first.length / 2))[1:-1]:
-            rows.append(paint((*at, 0), (0.9, width), look.lines, Pattern.WORN, first.yaw))
-    if rng.random() < 0.7:
-        for door in layout.doors:
-            for side in (-1.4, 1.4):
-                x, y = np.add(door.before(4.0), (-side * math.sin(door.yaw), side * math.cos(door.yaw)))
-                rows.append(paint((x, y, 0), (3.2, width), (0.85, 0.85, 0.82), Pattern.WORN, door.yaw))
-    return Prop("marking", pack(rows), math.hypot(*layout.size[:2]) / 2, 0.0), ORIGIN
+    return centred("wall", rows, room.center)

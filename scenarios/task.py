@@ -1,18 +1,19 @@
 """A task: the geometry that a flight is judged against. World frame; metres and seconds unless named."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Annotated, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
 from flyproof.core.registry import ChosenBy, Registry
 from flyproof.core.settings import Settings, single_value
 
 if TYPE_CHECKING:
-    from flyproof.scenarios.checks.conditions import CheckResult
+    from flyproof.scenarios.checks.conditions import CheckResult, Reading
     from flyproof.scenarios.checks.drawing import Outline
-    from flyproof.scenarios.checks.stages import Judged
+    from flyproof.scenarios.checks.stages import Judged, Stretch
     from flyproof.scenarios.checks.trajectory import DenseTrajectory
 
 
@@ -59,6 +60,10 @@ class CheckSpec(Settings):
     stop: bool = False  # come to a halt when it is done
     stop_speed: PositiveFloat = 0.3  # m/s over half a second; any slower has stopped
     instead_of: int | None = Field(default=None, ge=0)  # for a look-alike: the index of the stage that it rivals
+    after: NonNegativeFloat | None = None  # s from the flight's start at which its words arrive
+    within: PositiveFloat | None = None  # s in which it must be done, from `after` or else from its turn
+    pace: PositiveFloat | PositiveSpan | None = None  # m/s at which the deed is flown
+    search_distance: NonNegativeFloat | None = None  # m more that it may fly out of its way, to find the target
 
     JUDGES_STOP: ClassVar[bool] = False  # its own `judge` heeds `stop`
 
@@ -105,15 +110,56 @@ CHECKS = Registry("check", "flyproof.checks")
 AnyCheck = Annotated[CheckSpec, ChosenBy("check", CHECKS)]
 
 
+class RuleSpec(Settings):
+    """A limit that stacks on any task. To add a rule, subclass this and register it.
+
+    A subclass gives `rule` its registered name as the default, adds its settings as fields, and defines `judge`.
+    """
+
+    rule: str
+    name: str | None = None  # such as "charging bay", for reasons and maps
+    words: str | None = None  # the sentence that tells a policy of it
+    # It holds from the turn of the first of these stages to the end of the last. With none, for the whole flight.
+    during: tuple[NonNegativeInt, ...] = Field(default=(), max_length=100)
+
+    @abstractmethod
+    def judge(self, path: "DenseTrajectory", stretch: "Stretch") -> "Sequence[Reading]":
+        """Hold a stretch of the flight against this rule.
+
+        Args:
+            path: The whole flight, with the scene and the vehicle if they are known.
+            stretch: The moments for which the rule holds.
+
+        Returns:
+            The conditions. One that comes from a `Gauge` is plotted in the report as a margin over time.
+
+        Raises:
+            NotShownError: The flight lacks what the rule needs. It then cannot pass, and the verdict says why.
+        """
+
+    def outlines(self, path: "DenseTrajectory") -> "list[Outline]":
+        """What maps and videos draw of this rule, seen from above."""
+        return []
+
+
+RULES = Registry("rule", "flyproof.rules")
+AnyRule = Annotated[RuleSpec, ChosenBy("rule", RULES)]
+
+
 class Rules(Settings):
     """The standing rules. Even without them, a flight whose `ending` is a fault fails."""
 
     time_limit: PositiveFloat  # s by which it must have come to rest; waiting for the policy does not count
     duration: PositiveFloat | None = None  # if set, the flight lasts this long and standing still does not end it
-    landing_surface: str | None = None  # the name of the one object that may be touched
+    landing_surface: str | None = None  # the name of the one object that may be touched at any time
+    surfaces: tuple[str, ...] = ()  # more that may be touched, but only before a take-off and in a landing
     person_distance: NonNegativeFloat = 0.5
     detour: PositiveFloat | None = 5.0  # m that it may fly after the task, or out of its way to a stage; None: any
     detour_share: NonNegativeFloat = 0.25  # of the direct way to a stage, allowed on top of that
+
+    def may_touch(self, name: str) -> bool:
+        """Whether touching this object leaves the flight to go on. The checks judge whether it was the time for it."""
+        return name in (self.landing_surface, *self.surfaces)
 
 
 class Task(Settings):
@@ -123,6 +169,27 @@ class Task(Settings):
     stages: tuple[AnyCheck, ...] = Field(min_length=1, max_length=100)
     look_alikes: tuple[AnyCheck, ...] = Field(default=(), max_length=100)  # give each a `name`
     rules: Rules | None = None
+    added_rules: tuple[AnyRule, ...] = Field(default=(), max_length=100)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _listed_rules_are_added(cls, given: Any) -> Any:
+        """So that a scenario file's `rules` can be pasted into a task file."""
+        if isinstance(given, dict) and isinstance(given.get("rules"), list | tuple) and "added_rules" not in given:
+            return given | {"rules": None, "added_rules": given["rules"]}
+        return given
+
+    @model_validator(mode="after")
+    def _stages_exist(self) -> Self:
+        for rule in self.added_rules:
+            if max(rule.during, default=0) >= len(self.stages):
+                raise ValueError(
+                    f"the {rule.rule} rule has during: {max(rule.during)}, but stages count from 0 "
+                    f"to {len(self.stages) - 1}"
+                )
+        if any(stage.check == "decline" for stage in self.stages[:-1]):
+            raise ValueError("declining ends the flight, so it must be the last stage")
+        return self
 
     @model_validator(mode="after")
     def _rivals_exist(self) -> Self:

@@ -48,7 +48,7 @@ class Chart:
 
 def make_chart(task: Task, flight: Flight, scene: Scene | None = None, reference: Flight | None = None) -> Chart:
     """A real log has neither scene nor reference."""
-    geometry = outlines(flight, task)
+    geometry = outlines(flight, task, scene)
     flights = [flight] if reference is None else [flight, reference]
     points = np.vstack([each.position[:, :2] for each in flights] + [outline.points for outline in geometry])
     low, high = points.min(axis=0), points.max(axis=0)

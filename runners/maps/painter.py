@@ -149,7 +149,8 @@ def _paint_backdrop(pen: Pen, chart: Chart) -> None:
 
 def _paint_outline(pen: Pen, outline: Outline) -> None:
     points, color = outline.points, "lookalike" if outline.look_alike else "target"
-    if outline.role == "limit":
+    color = "failure" if outline.role == "forbidden" else color
+    if outline.role in ("limit", "forbidden"):
         pen.dashes(points, color, 1)
     else:
         pen.line(points, color, 1 if outline.look_alike else 1.5)

@@ -4,6 +4,8 @@ from flyproof.scenarios.checks.conditions import (
     Cause,
     CheckResult,
     Condition,
+    NotShownError,
+    Reading,
     Series,
     Verdict,
     at_least,
@@ -14,8 +16,9 @@ from flyproof.scenarios.checks.conditions import (
 from flyproof.scenarios.checks.drawing import Outline, arc, line
 from flyproof.scenarios.checks.gauges import Gauge
 from flyproof.scenarios.checks.judging import judge, margins, outlines
+from flyproof.scenarios.checks.stages import Stretch
 from flyproof.scenarios.checks.trajectory import DenseTrajectory
-from flyproof.scenarios.task import CheckSpec, Task
+from flyproof.scenarios.task import CheckSpec, RuleSpec, Task
 
 CHECKS_VERSION = 2
 """Goes up whenever some flight could get another verdict, so that runs judged differently are never compared."""
@@ -28,8 +31,12 @@ __all__ = [
     "Condition",
     "DenseTrajectory",
     "Gauge",
+    "NotShownError",
     "Outline",
+    "Reading",
+    "RuleSpec",
     "Series",
+    "Stretch",
     "Task",
     "Verdict",
     "arc",

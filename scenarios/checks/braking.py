@@ -9,11 +9,12 @@ from flyproof.scenarios.flight import Ending, Flight
 
 COAST = 0.28  # s: the default vehicle brakes in this many seconds' worth of its top speed, and 0.23 s of a low one
 AFTER = np.arange(1, 21) / 10  # s after Stop
+BRAKES = (Ending.STOPPED, Ending.DECLINED)
 _COASTING = ("position", "yaw", "clearance", "person_distance")
 
 
 def lacks_braking(flight: Flight) -> bool:
-    return flight.ending == Ending.STOPPED and flight.braking is None and bool(np.ptp(flight.time) > 0)
+    return flight.ending in BRAKES and flight.braking is None and bool(np.ptp(flight.time) > 0)
 
 
 def with_braking(flight: Flight) -> Flight:

@@ -10,6 +10,10 @@ SLACK = 10.0**-DIGITS / 2
 """A value this near its limit meets it, so that a verdict never rests on the last bits of a float."""
 
 
+class NotShownError(Exception):
+    """The flight lacks what a rule needs. The message says what, such as "the flight has no energy column"."""
+
+
 @dataclass(frozen=True)
 class Condition:
     """One measurement. A yes-or-no condition has no unit, a value of 1 or 0 and a margin of 1 or -1."""
@@ -23,7 +27,7 @@ class Condition:
     time: float  # when it was decided, on the flight's clock
     reason: str
     stage: int | None = None  # index into Task.stages; None for what concerns the whole flight
-    check: str = ""  # the stage's check, or "rules", "look-alike" or "log"
+    check: str = ""  # the stage's check, or "rules" (standing), "rule" (added), "look-alike" or "log"
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,8 @@ class CheckResult:
     ended: int | None = None  # where it was left, if later than its completion
     misfit: float = 0.0  # how badly the deed is centred on this object: decides between two that both fit it
     unjudged: tuple[str, ...] = ()  # conditions that fail only because the log is too sparse to show them
+    achieved: int | None = None  # where it was done, if `completed` waits to see that it lasts
+    length: float | None = None  # m that the deed itself may take, from `started` to `ended`, if that is limited
 
     @property
     def conditions(self) -> tuple[Condition, ...]:

@@ -14,10 +14,12 @@ from flyproof.scenarios.checks.lane import LaneCheck
 from flyproof.scenarios.checks.reach import ReachCheck
 from flyproof.scenarios.checks.stages import Judged
 from flyproof.scenarios.checks.trajectory import DenseTrajectory, Indices, point
-from flyproof.scenarios.task import Rules
+from flyproof.scenarios.checks.ways import way_left
+from flyproof.scenarios.task import CheckSpec, Rules
 
 STRIDE = 0.3  # m; smaller wobbles add no length
 CLIMB = 0.5  # the share of a change of height that counts on the way to a stage: rising for a view is ordinary
+BLOCKED = 2.0  # m; what lengthens the way by less, as a drum does, is covered by the allowance
 
 
 def detour(stages: list[Judged], path: DenseTrajectory, rules: Rules) -> Reading | None:
@@ -32,19 +34,14 @@ def _ways(stages: list[Judged], path: DenseTrajectory, rules: Rules, limit: floa
         stage, result = judged.stage, judged.result
         if result.completed is None:
             return
+        if origin is not None and stage.after is not None:  # until then it flew under other words
+            origin = max(origin, judged.begin or 0)
         if origin is not None and result.started is not None and result.started > origin:
-            moments, points = _strides(path, origin, result.started, CLIMB)
-            left = np.linalg.norm(points - points[-1], axis=1)
-            wasted = _lengths(points) + np.diff(left, prepend=left[0])
-            if (
-                isinstance(stage, ReachCheck)
-                and (stage.search or stage.in_view)
-                and path.flight.target_in_view is not None
-            ):
-                wasted *= path.flight.target_in_view[path.sample[moments]]
-            says = f"flew {{}} out of its way to {stage.name or f'the {stage.check} stage'}"
-            allowed = limit + rules.detour_share * left[0]
-            yield Gauge("detour", "m", says, path.time[moments], np.cumsum(wasted), high=allowed)
+            yield _way_to(stage, path, origin, result.started, limit, rules.detour_share)
+        if result.length is not None and result.started is not None:
+            moments, points = _strides(path, result.started, max(result.completed, result.ended or 0), CLIMB)
+            says, allowed = f"flew {{}} in the {stage.check} stage", limit + (1 + rules.detour_share) * result.length
+            yield Gauge("detour", "m", says, path.time[moments], np.cumsum(_lengths(points)), high=allowed)
         if isinstance(stage, LaneCheck) and result.started is not None:
             moments, points = _strides(path, result.started, result.completed, 0.0)
             length = sum(abs(point(one) - point(other)) for one, other in pairwise(stage.points))
@@ -56,6 +53,25 @@ def _ways(stages: list[Judged], path: DenseTrajectory, rules: Rules, limit: floa
         moments, points = _strides(path, origin, max(origin, path.at_rest), 1.0)
         says = "flew on for {} after the task"
         yield Gauge("detour", "m", says, path.time[moments], np.cumsum(_lengths(points)), high=limit)
+
+
+def _way_to(stage: CheckSpec, path: DenseTrajectory, origin: int, arrival: int, limit: float, share: float) -> Gauge:
+    """The metres flown that brought it no nearer."""
+    moments, points = _strides(path, origin, arrival, CLIMB)
+    steps, left = _lengths(points), np.linalg.norm(points - points[-1], axis=1)
+    if path.scene is not None and steps.sum() - left[0] > BLOCKED:
+        around = np.hypot(way_left(path.scene, path.position[moments]), points[:, 2] - points[-1, 2])
+        if around[0] - left[0] > BLOCKED:
+            left = np.maximum(around, left)
+    wasted, search = steps + np.diff(left, prepend=left[0]), stage.search_distance
+    says = f"flew {{}} out of its way to {stage.name or f'the {stage.check} stage'}"
+    allowed = limit + share * left[0]
+    if isinstance(stage, ReachCheck) and (stage.search or stage.in_view) and path.flight.target_in_view is not None:
+        seen = path.flight.target_in_view[path.sample[moments]].astype(bool)
+        overspent = 0.0 if search is None else np.maximum(np.cumsum(wasted * ~seen) - search, 0.0)
+        says += "" if search is None else f", besides a search of up to {search:.1f} m"
+        return Gauge("detour", "m", says, path.time[moments], np.cumsum(wasted * seen) + overspent, high=allowed)
+    return Gauge("detour", "m", says, path.time[moments], np.cumsum(wasted), high=allowed + (search or 0.0))
 
 
 def _strides(path: DenseTrajectory, start: int, stop: int, climb: float) -> tuple[Indices, Floats]:

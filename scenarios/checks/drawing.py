@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from flyproof.core.frames import Floats
 
-Role = Literal["target", "limit", "arrow"]
+Role = Literal["target", "limit", "arrow", "forbidden"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +17,7 @@ class Outline:
 
     points: Floats  # (N, 2)
     role: Role
-    stage: int | None = None  # None for a look-alike
+    stage: int | None = None  # None for a look-alike or a rule
     look_alike: bool = False
     label: str = ""
 

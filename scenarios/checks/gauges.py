@@ -8,7 +8,7 @@ from flyproof.core.frames import Floats
 from flyproof.scenarios.checks.conditions import DIGITS, SLACK, Condition, Reading, Series, at_least, at_most, holds
 from flyproof.scenarios.checks.trajectory import Mask
 
-DECIMALS = {"m": 2, "m/s": 2, "s": 1}  # other units are said in whole numbers
+DECIMALS = {"m": 2, "m/s": 2, "s": 1, "Wh": 2}  # other units are said in whole numbers
 
 
 def measured(

@@ -11,7 +11,7 @@ from flyproof.scenarios.checks.drawing import Outline, arc
 from flyproof.scenarios.checks.gauges import Gauge, fact, measured
 from flyproof.scenarios.checks.stages import Judged, rivals
 from flyproof.scenarios.checks.trajectory import SPARSE, DenseTrajectory, Mask, first, held_for, latest, point
-from flyproof.scenarios.task import CheckSpec
+from flyproof.scenarios.task import Angle, CheckSpec
 
 SIGMAS = 3.5  # standard errors by which a noisy log must be beyond a limit to fail it
 PRECISION = 0.06  # m/s: the standard error of speed at which a window of a noisy log is long enough
@@ -23,8 +23,10 @@ class LandCheck(CheckSpec):
     """Touch down gently on a surface and stay."""
 
     check: Literal["land"] = "land"
-    center: tuple[float, float, float]  # of the surface
+    center: tuple[float, float, float] | Literal["here"]  # of the surface, or the floor under the stage's start
     radius: PositiveFloat
+    yaw_deg: float | None = None  # the heading to land with, counterclockwise from the world's x axis
+    yaw_tolerance_deg: Angle = 20.0
     contact_height: PositiveFloat = 0.15  # how far the logged position may be from the surface when on it
     max_descent: PositiveFloat = 0.75  # m/s
     max_across: PositiveFloat = 0.5  # m/s
@@ -34,7 +36,9 @@ class LandCheck(CheckSpec):
     speed_window: PositiveFloat = 0.2  # s over which the speeds are averaged
 
     def judge(self, path: DenseTrajectory, begin: int, last: bool) -> CheckResult:
-        descent = Descent(self, path)
+        descent = Descent(self, path, begin)
+        if self.yaw_deg is not None:
+            path.heading("land")  # a missing column is bad input, however the flight went
         start = int(np.searchsorted(path.logged, begin))
         touchdown = first(descent.touchdowns, start)
         settled = None if touchdown is None else first(descent.rested >= self.rest - SLACK, touchdown)
@@ -52,24 +56,30 @@ class LandCheck(CheckSpec):
         sparse = speed.condition.passed and step > SPARSE + SLACK  # a mean over so long can hide any drop
         if sparse:
             speed = fact("speed", False, descent.time[touchdown], f"samples {step:.1f} s apart cannot show a touchdown")
+        readings = descent.position(window, touchdown), speed, descent.rest(touchdown, final)
         return CheckResult(
-            (descent.position(window, touchdown), speed, descent.rest(touchdown, final)),
+            (*readings, *descent.heading(touchdown, final)),
             None if settled is None else int(path.logged[settled]),
             (height,),
             started=int(path.logged[touchdown]),
             ended=int(path.logged[final]),
             unjudged=("speed",) if sparse else (),
+            achieved=int(path.logged[touchdown]),
         )
 
+    def surface(self, path: DenseTrajectory, begin: int) -> tuple[float, float, float]:
+        """The centre of the place to land on."""
+        return (path.xy[begin].real, path.xy[begin].imag, 0.0) if self.center == "here" else self.center
+
     def outlines(self, path: DenseTrajectory, begin: int, last: bool) -> list[Outline]:
-        return [arc(point(self.center), self.radius, "target")]
+        return [arc(point(self.surface(path, begin)), self.radius, "target")]
 
     def done_instead(self, stages: list[Judged], path: DenseTrajectory) -> int | None:
-        descent = Descent(self, path)
+        descent = Descent(self, path, 0)
         wrong = descent.touchdowns & descent.on_surface
         for judged in rivals(self, stages):
             assert isinstance(judged.stage, LandCheck)
-            real = Descent(judged.stage, path)
+            real = Descent(judged.stage, path, judged.begin or 0)
             wrong &= ~(real.on_surface & (real.off_center <= descent.off_center))
         touchdown = first(wrong)
         return None if touchdown is None else int(path.logged[touchdown])
@@ -78,12 +88,12 @@ class LandCheck(CheckSpec):
 class Descent:
     """A flight's samples, measured from one surface."""
 
-    def __init__(self, stage: LandCheck, path: DenseTrajectory) -> None:
-        self.stage, self.path = stage, path
+    def __init__(self, stage: LandCheck, path: DenseTrajectory, begin: int) -> None:
+        self.stage, self.path, center = stage, path, stage.surface(path, begin)
         self.time = path.time[path.logged]
         self.xy = path.xy[path.logged]
-        self.off_center = np.abs(self.xy - point(stage.center))
-        self.above = path.z[path.logged] - stage.center[2]
+        self.off_center = np.abs(self.xy - point(center))
+        self.above = path.z[path.logged] - center[2]
         self.leeway = SIGMAS * path.blur
         self.on_surface = self._within(SLACK)
         sensed = path.flight.contact
@@ -155,6 +165,16 @@ class Descent:
                 if error <= PRECISION:
                     break
         return down, across
+
+    def heading(self, touchdown: int, final: int) -> list[Reading]:
+        """As it comes to stand, if one is asked for."""
+        stage, after = self.stage, slice(touchdown, final + 1)
+        if stage.yaw_deg is None:
+            return []
+        yaw = self.path.heading("land")[self.path.logged[after]]
+        askew = np.abs(np.angle(np.exp(1j * (yaw - np.radians(stage.yaw_deg))), deg=True))
+        says = "stood {} off the asked heading"
+        return [Gauge("heading", "°", says, self.time[after], askew, high=stage.yaw_tolerance_deg).at(-1, lasting=True)]
 
     def rest(self, touchdown: int, final: int) -> Reading:
         stage, after = self.stage, slice(touchdown, final + 1)

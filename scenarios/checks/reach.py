@@ -11,6 +11,7 @@ from flyproof.core.frames import Floats
 from flyproof.scenarios.checks.conditions import CheckResult
 from flyproof.scenarios.checks.drawing import Outline, arc, line, spot
 from flyproof.scenarios.checks.gauges import Gauge, fact
+from flyproof.scenarios.checks.sight import hidden_along
 from flyproof.scenarios.checks.stages import DETOUR, Judged, rivals
 from flyproof.scenarios.checks.trajectory import (
     STILL_SECONDS,
@@ -49,6 +50,7 @@ class ReachCheck(CheckSpec):
     height: Span | None = None  # world z
     facing_deg: Angle | None = None  # largest angle between the heading and the target
     in_view: bool = False  # the flight's `target_in_view` must hold on arrival
+    unobstructed: bool = False  # on arrival, nothing of the building but the object `name` hides the target
     search: bool = False  # the target has to be found, so what is flown with it out of view is no detour
     stop: bool = True
 
@@ -69,7 +71,8 @@ class ReachCheck(CheckSpec):
             if path.flight.target_in_view is None:
                 raise InputError("the task's reach needs in_view, but the flight has no target_in_view column")
             seen = path.flight.target_in_view[path.sample].astype(bool)
-        there, speeds = in_region(bounds) & seen, speed(self, path)
+        clear = ~walled_off(self, path, in_region(bounds))
+        there, speeds = in_region(bounds) & seen & clear, speed(self, path)
         if self.stop:
             completed = first(there & path.stopped(speeds, self.stop_speed), begin)
         else:  # it has arrived where it gets no nearer, or leaves the region
@@ -90,8 +93,18 @@ class ReachCheck(CheckSpec):
         if self.in_view:
             reason = f"it was {'in' if seen[moment] else 'not in'} view"
             readings.insert(len(readings) - self.stop, fact("in_view", seen[moment], path.time[moment], reason))
+        unknown = self.unobstructed and path.scene is None
+        if self.unobstructed and in_region(bounds)[moment]:
+            reason = f"{'nothing' if clear[moment] else 'something'} stood between it and the target"
+            reason = "the building is not known, so a rack may have stood between; give a site" if unknown else reason
+            readings.append(fact("unobstructed", clear[moment] and not unknown, path.time[moment], reason))
         return CheckResult(
-            tuple(readings), completed, started=moment, ended=moment, misfit=float(bounds[0].values[window].min())
+            tuple(readings),
+            completed,
+            started=moment,
+            ended=moment,
+            misfit=float(bounds[0].values[window].min()),
+            unjudged=("unobstructed",) if unknown else (),
         )
 
     def outlines(self, path: DenseTrajectory, begin: int, last: bool) -> list[Outline]:
@@ -113,7 +126,7 @@ class ReachCheck(CheckSpec):
 
 def target(stage: ReachCheck, path: DenseTrajectory) -> Points:
     """Where the target is at each moment."""
-    return path.along_track(stage.track or [(0.0, *(stage.center or ()))])
+    return path.along_track(stage.track or [(0.0, *(stage.center or ()))], stage.name)
 
 
 def asked_side(stage: ReachCheck, path: DenseTrajectory, begin: int) -> complex | None:
@@ -144,6 +157,13 @@ def in_region(bounds: list[Gauge]) -> Mask:
     return np.logical_and.reduce([gauge.met for gauge in bounds])
 
 
+def walled_off(stage: ReachCheck, path: DenseTrajectory, within: Mask) -> Mask:
+    """Where it is in the region as seen from above, but on the wrong side of a rack or a wall."""
+    if not stage.unobstructed or path.scene is None:
+        return np.zeros(len(within), dtype=bool)
+    return hidden_along(path, target(stage, path), stage.name, within)
+
+
 def speed(stage: ReachCheck, path: DenseTrajectory) -> Floats:
     """Keeping pace with a target that moves is as good as standing still."""
     return path.speed() if stage.track is None else np.minimum(path.speed(), path.speed(target(stage, path)))
@@ -155,6 +175,7 @@ class _Place:
     def __init__(self, stage: ReachCheck, path: DenseTrajectory, begin: int) -> None:
         bounds = gauges(stage, path, begin)
         self.center, self.within = target(stage, path), in_region(bounds)
+        self.within &= ~walled_off(stage, path, self.within)
         self.depth: Floats = stage.radius - bounds[0].values
         self.askew = None if path.yaw is None else path.off_heading(self.center, "reach")
         flown = total(np.abs(np.diff(path.xy)))

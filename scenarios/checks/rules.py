@@ -1,16 +1,20 @@
-"""What holds for the whole flight, whatever its stages: the standing rules, and a log without holes."""
+"""What holds for the whole flight, whatever its stages: the standing and added rules, and a log without holes."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from flyproof.scenarios.checks.conditions import SLACK, Condition, Reading, at_most, strictly
+from flyproof.scenarios.checks.clearance import people_gaps
+from flyproof.scenarios.checks.collisions import Hit
+from flyproof.scenarios.checks.conditions import SLACK, Condition, NotShownError, Reading, at_most, strictly
 from flyproof.scenarios.checks.detours import detour
 from flyproof.scenarios.checks.gauges import Gauge, fact, measured
-from flyproof.scenarios.checks.stages import Judged
+from flyproof.scenarios.checks.stages import Judged, stretch_of
 from flyproof.scenarios.checks.trajectory import DenseTrajectory, first
 from flyproof.scenarios.flight import PAUSE, Ending, Flight
-from flyproof.scenarios.task import Rules
+from flyproof.scenarios.task import Rules, RuleSpec
 
 GAP_STEPS = 10  # a gap is this many times the log's median step,
 GAP_SECONDS = (2.0, 30.0)  # kept within these bounds
@@ -30,22 +34,10 @@ def before_any_gap(flight: Flight) -> tuple[Flight, Condition | None]:
     return flight.part(0, gap + 1), replace(at_most("gap", steps[gap], limit, "s", when, reason), check="log")
 
 
-def collision(path: DenseTrajectory, rules: Rules | None) -> tuple[float, str] | None:
-    """When the vehicle first hit something, and what."""
-    flight = path.flight
-    names = flight.contact_with
-    if rules is not None and names is not None:
-        for sample, name in enumerate(names):
-            touching = name or (flight.contact is not None and flight.contact[sample])
-            if touching and name != rules.landing_surface:
-                return float(path.time[path.logged[sample]]), name
-    if flight.ending == Ending.COLLISION:
-        return float(path.time[-1]), names[-1] if names else ""
-    return None
-
-
-def judge_rules(path: DenseTrajectory, rules: Rules | None, stages: list[Judged]) -> tuple[list[Reading], list[str]]:
-    """The conditions, and the rules that this flight's columns cannot show."""
+def judge_rules(
+    path: DenseTrajectory, rules: Rules | None, stages: list[Judged], hit: Hit | None
+) -> tuple[list[Reading], list[str]]:
+    """The conditions, and the rules that this flight's columns cannot show. `hit` is its first collision."""
     flight, end = path.flight, path.time[-1]
     readings, unjudged = [], []
     if flight.ending is not None:
@@ -55,22 +47,27 @@ def judge_rules(path: DenseTrajectory, rules: Rules | None, stages: list[Judged]
         ):
             bad += f": {flight.ending_detail}" if flight.ending_detail else ""
             readings.append(fact(name, flight.ending != fault, end, bad if flight.ending == fault else good))
+    if flight.ending == Ending.BATTERY_EMPTY:
+        readings.append(fact("battery", False, end, "the battery ran out"))
+    if flight.ending == Ending.DECLINED and stages[-1].stage.check != "decline":
+        said = f": {flight.ending_detail}" if flight.ending_detail else ""
+        readings.append(fact("declined", False, end, f"declined a task that can be done{said}"))
 
-    hit = collision(path, rules)
     if hit is not None:
         braking = flight.braking is not None and flight.braking[np.searchsorted(path.time[path.logged], hit[0])]
         reason = f"hit {hit[1] or 'something'}{' while braking after Stop' if braking else ''}"
         readings.append(fact("collision", False, hit[0], reason))
-    elif flight.ending is not None or (rules is not None and flight.contact_with is not None):
+    elif flight.ending is not None or path.scene is not None or (rules is not None and flight.contact_with is not None):
         readings.append(fact("collision", True, end, "hit nothing"))
     elif rules is not None:
         unjudged.append("collisions: the flight has no contact_with column")
 
-    if rules is not None and flight.person_distance is None:
+    if rules is not None and (measured_at := people_gaps(path)) is None:
         unjudged.append("distance to people: the flight has no person_distance column")
-    elif rules is not None and flight.person_distance is not None:
-        about = np.isfinite(flight.person_distance)
-        time, distance = path.time[path.logged][about], flight.person_distance[about]
+    elif rules is not None and measured_at is not None:
+        moments, gaps = measured_at
+        about = np.isfinite(gaps)
+        time, distance = path.time[moments][about], gaps[about]
         people = Gauge("people", "m", "came within {} of a person", time, distance, low=rules.person_distance)
         readings.append(people.throughout() if about.any() else fact("people", True, end, "nobody was about"))
 
@@ -79,6 +76,28 @@ def judge_rules(path: DenseTrajectory, rules: Rules | None, stages: list[Judged]
     if flight.ending == Ending.TIME_LIMIT or (rules is not None and rules.duration is None):
         readings.append(Reading(_time_limit(path, rules)))
     return [one._replace(condition=replace(one.condition, check="rules")) for one in readings], unjudged
+
+
+class Ruling(NamedTuple):
+    """One condition of an added rule."""
+
+    rule: RuleSpec
+    reading: Reading
+    shown: bool  # False: it fails only because the flight cannot show it
+
+
+def judge_added(path: DenseTrajectory, rules: Iterable[RuleSpec], stages: list[Judged]) -> list[Ruling]:
+    """A rule for stages whose turn never came is left out: the flight has failed already."""
+    found = []
+    for rule in rules:
+        if (stretch := stretch_of(rule.during, stages, path)) is None:
+            continue
+        try:
+            readings, shown = rule.judge(path, stretch), True
+        except NotShownError as lack:
+            readings, shown = [fact(rule.rule, False, path.time[stretch.end], str(lack))], False
+        found += [Ruling(rule, one._replace(condition=replace(one.condition, check="rule")), shown) for one in readings]
+    return found
 
 
 def _time_limit(path: DenseTrajectory, rules: Rules | None) -> Condition:

@@ -17,6 +17,8 @@ from flyproof.core.frames import Floats
 from flyproof.scenarios.checks.conditions import DIGITS, SLACK
 from flyproof.scenarios.checks.noise import denoised
 from flyproof.scenarios.flight import Flight
+from flyproof.scenarios.scene import Scene
+from flyproof.scenarios.vehicle import Vehicle
 
 Points = NDArray[np.complex128]
 Mask = NDArray[np.bool_]
@@ -28,6 +30,7 @@ MAX_LENGTH = 200_000.0  # m
 STILL_SECONDS = 0.5  # over which speed is measured to tell whether the vehicle has stopped
 HOVER_METRES, HOVER_RADIANS = 0.5, np.radians(20.0)  # by which a hover may wander from where it ends
 SPARSE = 0.3  # s: samples further apart cannot show a touchdown, or the shape of a curve
+DEFAULT_VEHICLE = Vehicle()
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +49,11 @@ class DenseTrajectory:
     sample: Indices  # for each moment, the sample at or before it
     noise: float  # m: the standard deviation of the logged positions, or 0 if they are clean
     blur: float  # m: what smoothing left of that
+    scene: Scene | None = None  # the building, if it is known
+    vehicle: Vehicle = DEFAULT_VEHICLE
 
     @classmethod
-    def of(cls, flight: Flight) -> "DenseTrajectory":
+    def of(cls, flight: Flight, scene: Scene | None = None, vehicle: Vehicle | None = None) -> "DenseTrajectory":
         time = np.round(flight.time - flight.time[0], DIGITS)
         yaw = None if flight.yaw is None else np.unwrap(flight.yaw)
         if not all(np.isfinite(column).all() for column in (time, flight.position, 0 if yaw is None else yaw)):
@@ -76,12 +81,32 @@ class DenseTrajectory:
             sample=np.searchsorted(logged, moments, side="right") - 1,
             noise=noise,
             blur=blur,
+            scene=scene,
+            vehicle=vehicle or DEFAULT_VEHICLE,
         )
 
     @property
     def end(self) -> int:
         """The last moment."""
         return len(self.time) - 1
+
+    @cached_property
+    def position(self) -> Floats:
+        """(N, 3)."""
+        return np.column_stack([self.xy.real, self.xy.imag, self.z])
+
+    def moment_at(self, seconds: float) -> int:
+        """The first moment at or after this time since the start, or else the last."""
+        return min(int(np.searchsorted(self.time, seconds - SLACK)), self.end)
+
+    def between_samples(self, column: Floats) -> Floats:
+        """A column of the flight, at every moment."""
+        return np.interp(np.arange(len(self.time)), self.logged, column)
+
+    def longest_step(self, window: slice) -> float:
+        """The most seconds between two samples, in or around these moments."""
+        samples = self.sample[window]
+        return float(np.diff(self.time[self.logged[samples[0] : samples[-1] + 2]]).max(initial=0.0))
 
     @cached_property
     def waiting(self) -> Mask:
@@ -134,6 +159,13 @@ class DenseTrajectory:
         """Mean speed over the last `STILL_SECONDS`, or since the start if that is less."""
         return self.moved(-STILL_SECONDS, relative_to) / np.clip(self.time, SLACK, STILL_SECONDS)
 
+    def speed_now(self) -> Floats:
+        """Mean speed over the `STILL_SECONDS` round each moment, so that it does not lag."""
+        half = STILL_SECONDS / 2
+        level, up = (self.shifted(values, half) - self.shifted(values, -half) for values in (self.xy, self.z))
+        seconds = np.minimum(self.time + half, self.time[-1]) - np.maximum(self.time - half, 0.0)
+        return np.hypot(np.abs(level), up) / np.maximum(seconds, SLACK)
+
     def stopped(self, speed: Floats, limit: float) -> Mask:
         """Where the vehicle has been slow for a whole `STILL_SECONDS`."""
         return (speed <= limit + SLACK) & (self.time >= STILL_SECONDS - SLACK)
@@ -143,10 +175,10 @@ class DenseTrajectory:
         later = np.interp(self.own_time + STILL_SECONDS, self.own_time, gap)
         return gap - later > speed * STILL_SECONDS
 
-    def along_track(self, track: Sequence[Sequence[float]]) -> Points:
-        """Where a target with a timetable of [t, x, y] is at each moment."""
+    def along_track(self, track: Sequence[Sequence[float]], name: str | None = None) -> Points:
+        """Where a target with a timetable of [t, x, y] is at each moment. The mover of that name may have waited."""
         table = np.array(track)
-        return np.interp(self.time, table[:, 0], table[:, 1] + 1j * table[:, 2])
+        return np.interp(self.flight.timetable_time(name, self.time), table[:, 0], table[:, 1] + 1j * table[:, 2])
 
     def stage_end(self, completed: int | None, last: bool) -> int:
         """A stage is judged up to its completion; the last one, or one never completed, to the end of the flight."""

@@ -271,7 +271,8 @@ FLIGHTS = {
 
 def test_every_check_meets_five_of_each():
     counts = Counter((told(*words).task.stages[-1].check, cause is None) for words, _, cause in FLIGHTS.values())
-    assert all(counts[check, honest] >= 5 for check in set(CHECKS.names()) - {"custom"} for honest in (False, True))
+    elsewhere = {"custom", "decline", "face", "hover", "scan", "takeoff"}  # in tests/scenarios/checks
+    assert all(counts[check, honest] >= 5 for check in set(CHECKS.names()) - elsewhere for honest in (False, True))
 
 
 def numbers_in(reason):

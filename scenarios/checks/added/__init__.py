@@ -1,0 +1,1 @@
+"""The rules that stack on any task. Each is a `RuleSpec`, registered as a user's would be."""

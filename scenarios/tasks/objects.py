@@ -36,6 +36,7 @@ class ObjectTask(TaskGenerator):
     colors: Colors | None = None  # None: any that the kind comes in
     distance: PlacingSpan = (3.5, 8.0)  # from the start
     targets: Kinds | None = None  # in a fixed site, the names to draw from; None: any that can be flown
+    in_view: bool | None = None  # in a fixed site, whether the target is in the start view; None: if it can be
 
     NAMES_OBJECT: ClassVar[bool] = True
     WAY: ClassVar[float] = 0.6  # kept between an object's edge and the straight line to another

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, Po
 
 from flyproof.core.registry import ChosenBy, Registry
 from flyproof.core.settings import Settings, single_value
+from flyproof.scenarios.flight import PAUSE
 
 if TYPE_CHECKING:
     from flyproof.scenarios.checks.conditions import CheckResult, Reading
@@ -151,6 +152,7 @@ class Rules(Settings):
 
     time_limit: PositiveFloat  # s by which it must have come to rest; waiting for the policy does not count
     duration: PositiveFloat | None = None  # if set, the flight lasts this long and standing still does not end it
+    pause: PositiveFloat = PAUSE  # s for which it may hold still without ending its flight
     landing_surface: str | None = None  # the name of the one object that may be touched at any time
     surfaces: tuple[str, ...] = ()  # more that may be touched, but only before a take-off and in a landing
     person_distance: NonNegativeFloat = 0.5

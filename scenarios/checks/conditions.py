@@ -81,7 +81,7 @@ class CheckResult:
     started: int | None = None  # where the deed itself began, if the vehicle first had to fly to it
     ended: int | None = None  # where it was left, if later than its completion
     misfit: float = 0.0  # how badly the deed is centred on this object: decides between two that both fit it
-    unjudged: tuple[str, ...] = ()  # conditions that fail only because the log is too sparse to show them
+    unjudged: tuple[str, ...] = ()  # conditions that the log cannot wholly show; if one fails, that is why
     achieved: int | None = None  # where it was done, if `completed` waits to see that it lasts
     length: float | None = None  # m that the deed itself may take, from `started` to `ended`, if that is limited
 

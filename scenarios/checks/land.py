@@ -17,6 +17,7 @@ SIGMAS = 3.5  # standard errors by which a noisy log must be beyond a limit to f
 PRECISION = 0.06  # m/s: the standard error of speed at which a window of a noisy log is long enough
 LONGEST_WINDOW = 1.5  # s
 ROCKING = 0.02  # m that a landed vehicle may rise without having left the surface
+LAST_DROP = 0.3  # m of an even descent that a sparse log may leave unseen
 
 
 class LandCheck(CheckSpec):
@@ -54,7 +55,11 @@ class LandCheck(CheckSpec):
             return CheckResult(missing, None, aids, "rest" if descent.on_surface[-1] else "position")
         speed, step = descent.speed(touchdown), descent.time[touchdown] - descent.time[touchdown - 1]
         sparse = speed.condition.passed and step > SPARSE + SLACK  # a mean over so long can hide any drop
-        if sparse:
+        if sparse and descent.is_steady(touchdown):
+            unseen = descent.above[touchdown - 1] - descent.above[touchdown]
+            reason = f"{speed.condition.reason}; samples {step:.1f} s apart cannot show the last {unseen:.2f} m"
+            speed = speed._replace(condition=replace(speed.condition, reason=reason))
+        elif sparse:
             speed = fact("speed", False, descent.time[touchdown], f"samples {step:.1f} s apart cannot show a touchdown")
         readings = descent.position(window, touchdown), speed, descent.rest(touchdown, final)
         return CheckResult(
@@ -140,6 +145,14 @@ class Descent:
             for speed, limit, way in ((down, stage.max_descent, "down"), (across, stage.max_across, "across"))
         )
         return tightest(*(Reading(part, lasting=True) for part in parts))
+
+    def is_steady(self, touchdown: int) -> bool:
+        """Whether the last three steps show an even descent, which is followed almost to the surface."""
+        rows = slice(max(touchdown - 3, 0), touchdown + 1)
+        drops = -np.diff(self.above[rows])
+        rates = drops / np.maximum(np.diff(self.time[rows]), SLACK)
+        near = len(rates) == 3 and drops[-1] <= LAST_DROP + SLACK
+        return bool(near and rates[0] > 0.1 and rates.max() <= 1.25 * rates[:2].min())
 
     def _speeds(self, touchdown: int) -> tuple[float, float]:
         """The windows before and after the last sample in the air: a sudden stop cannot hide the speed of impact."""

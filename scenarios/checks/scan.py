@@ -1,6 +1,8 @@
 """scan: have each label readable in some frame. It is geometry alone, so it judges any simulator and real logs."""
 
+import math
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -17,6 +19,7 @@ from flyproof.scenarios.checks.stages import Judged, rivals
 from flyproof.scenarios.checks.trajectory import SPARSE, DenseTrajectory, first, point
 from flyproof.scenarios.sensors import Camera
 from flyproof.scenarios.task import CheckSpec
+from flyproof.scenarios.vehicle import Vehicle
 
 __all__ = ["Label", "ScanCheck", "Scanner"]
 
@@ -61,11 +64,14 @@ class ScanCheck(CheckSpec):
             length=PASSES * self._length(),
         )
 
-    def reads(self, path: DenseTrajectory, begin: int) -> list[Read]:
+    def cameras(self, vehicle: Vehicle) -> list[Camera]:
+        """Those that read the labels."""
+        return list(vehicle.scanners.values()) or [self.camera]
+
+    def reads(self, path: DenseTrajectory, begin: int, cameras: Sequence[Camera] = ()) -> list[Read]:
         """For each label. A label that no camera read has the fault of the one that came nearest."""
         path.heading("scan")
-        cameras = list(path.vehicle.scanners.values()) or [self.camera]
-        found = []
+        cameras, found = cameras or self.cameras(path.vehicle), []
         for reads in zip(*(self._reads_by(camera, path, begin) for camera in cameras), strict=True):
             fault = max((read.fault for read in reads), key=FAULTS.index)
             found.append(Read(min(read.first for read in reads), max(read.last for read in reads), fault))
@@ -130,13 +136,16 @@ class ScanCheck(CheckSpec):
         return drawn
 
     def done_instead(self, stages: list[Judged], path: DenseTrajectory) -> int | None:
-        """Reading its `share` of the labels that no stage asks for. With several scanners, that cannot be helped."""
-        if len(path.vehicle.scanners) > 1:
-            return None
+        """Reading its `share` of the labels that no stage asks for. A side camera cannot help what it sees."""
+        ahead = [camera for camera in self.cameras(path.vehicle) if not camera.aim(0.0)[0]]
         scans = [judged.stage for judged in rivals(self, stages) if isinstance(judged.stage, ScanCheck)]
         asked = {label.center for scan in scans for label in scan.labels}
         others = tuple(label for label in self.labels if label.center not in asked)
-        return self.model_copy(update={"labels": others}).judge(path, 0, False).completed if others else None
+        if not others or not ahead:
+            return None
+        reads = self.model_copy(update={"labels": others}).reads(path, path.moment_at(self.after or 0.0), ahead)
+        done = sorted(read.first for read in reads)[math.ceil(self.share * len(reads) - SLACK) - 1]
+        return path.moment_at(done) if np.isfinite(done) else None
 
 
 def _read(label: Label, camera: Camera, frames: Exposures, times: Floats, occluders: Occluders | None) -> Read:

@@ -267,5 +267,7 @@ def test_noise_and_sparse_samples_never_make_a_drop_gentle(pilot):
         for _ in range(20):
             assert key(replace(flight, position=flight.position + rng.normal(0, 0.05, flight.position.shape)), pad)
     gentle = pilot().to(4).to(z=0.05, seconds=5).wait(3)
-    verdict = judge(gentle.flight(rate=1), Task(stages=[pad]))
-    assert (verdict.cause.key, verdict.unjudged[0][:11]) == ("not judged", "land: speed")
+    fallen = pilot().to(4).to(z=0.75, seconds=3).wait(2).to(z=0.05, seconds=0.4).wait(3)
+    for sparse, cause in ((gentle, None), (fallen, "not judged")):
+        verdict = judge(sparse.flight(rate=1), Task(stages=[pad]))
+        assert (verdict.cause and verdict.cause.key, verdict.unjudged[0][:11]) == (cause, "land: speed")

@@ -4,7 +4,7 @@
 # goods: what the racks hold.
 # brightness: of the light; 1.15 is a well-lit hall.
 # warmth: the share of blue that the light lacks, or if negative of red. Beyond 0.2, white passes for yellow.
-# unevenness: how much brighter the pools of light are than the rest; the dark patches lose half as much.
+# unevenness: how much brighter the pools of light are than the rest; the dark patches lose a third as much.
 distribution:
   floor: {materials: [concrete], colors: [[0.68, 0.68, 0.67], [0.72, 0.69, 0.63], [0.58, 0.6, 0.62]]}
   plinth: {materials: [precast, blockwork], colors: [[0.7, 0.7, 0.68], [0.3, 0.42, 0.6], [0.42, 0.44, 0.46]]}
@@ -56,7 +56,7 @@ night:
   windows: [none]
   lamps: [pendants, strips]
   goods: [cartons, wrapped, boxes, sacks]
-  brightness: [0.6, 0.78]
+  brightness: [0.7, 0.82]
   warmth: [-0.12, 0.18]
   unevenness: 0.8
 blockwork:
@@ -123,7 +123,7 @@ basement:
   windows: [none]
   lamps: [strips, pendants]
   goods: [boxes, rolls, pipes, bales, cartons]
-  brightness: [0.62, 0.8]
+  brightness: [0.7, 0.85]
   warmth: [-0.05, 0.15]
   unevenness: 0.7
 cold_store:

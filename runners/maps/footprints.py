@@ -3,16 +3,20 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from flyproof.core.frames import Floats
 from flyproof.scenarios.geometry import bounds, rotations
-from flyproof.scenarios.scene import Parts, Shape
+from flyproof.scenarios.scene import Parts, Pattern, Shape
 
 _BEARINGS = (np.arange(20) + 0.37) * 2 * np.pi / 20  # offset, so that none is square to an aligned box
 _DIRECTIONS = np.vstack([np.column_stack([np.cos(_BEARINGS), np.sin(_BEARINGS), 0 * _BEARINGS]), [0, 0, 1]])
 _VISIBILITY_PIXELS = 256
 _WASH = 0.42  # share of white mixed into a part's colour, so that what is drawn on top stands out
+_OVERHEAD_WASH = 0.8
+_FURNITURE = 1.9  # m; what begins lower is drawn as an obstacle, even if the flight went under it
+_PATH_POINTS = 128
 
 
 class Footprint(NamedTuple):
@@ -22,21 +26,42 @@ class Footprint(NamedTuple):
     color: str  # #rrggbb
 
 
-def footprints(parts: Parts, center: Floats, reach: Floats, ceiling: float) -> list[Footprint]:
-    """In painting order, the parts that begin below `ceiling` and show within `reach` of `center` along each axis."""
+def footprints(
+    parts: Parts, center: Floats, reach: Floats, ceiling: float, path: Floats | None = None
+) -> list[Footprint]:
+    """In painting order, the parts that begin below `ceiling` and show within `reach` of `center` along each axis.
+
+    What hangs above a `path` (N, 3), such as a roof beam or a mezzanine's deck, is pale and hides nothing.
+    """
     low, high = bounds(parts)
     inside = ((high[:, :2] > center - reach) & (low[:, :2] < center + reach)).all(axis=1)
-    parts = parts[inside & (low[:, 2] < ceiling) & (high[:, 2] > 1e-6)]  # the floor itself is the paper
+    # The floor itself is the paper. A pitched roof reaches below a flight that is still under it.
+    shown = inside & (low[:, 2] < ceiling) & (high[:, 2] > 1e-6) & (parts["pattern"] != Pattern.ROOF)
+    parts, low, high = parts[shown], low[shown], high[shown]
     if not len(parts):
         return []
+    overhead = np.zeros(len(parts), bool) if path is None else _overhead(low, high, path)
     extremes = _furthest_points(parts)
-    rims, order = extremes[:, :-1, :2], np.argsort(extremes[:, -1, 2], kind="stable")
+    tops = extremes[:, -1, 2]
+    rims, order = extremes[:, :-1, :2], np.argsort(np.where(overhead, -low[:, 2], tops), kind="stable")
     corners = np.abs(rims - np.roll(rims, 1, axis=1)).max(axis=2) > 1e-3
     polygons = {index: rims[index, corners[index]] for index in order.tolist() if corners[index].sum() >= 2}
-    colors = np.rint(255 * (_WASH + (1 - _WASH) * parts["color"].clip(0, 1))).astype(np.uint8)
+    wash = np.where(overhead, _OVERHEAD_WASH, _WASH).astype(np.float32)[:, None]
+    colors = np.rint(255 * (wash + (1 - wash) * parts["color"].clip(0, 1))).astype(np.uint8)
     return [
         Footprint(polygons[index], "#" + colors[index].tobytes().hex()) for index in _visible(polygons, center, reach)
     ]
+
+
+def _overhead(low: Floats, high: Floats, path: Floats) -> NDArray[np.bool_]:
+    """Which boxes are above the path where it comes nearest them, and too high to be furniture."""
+    points = np.vstack([path[:: 1 + len(path) // _PATH_POINTS], path[path[:, 2].argmax()]])
+    overhead = low[:, 2] > _FURNITURE
+    apart = np.maximum(low[overhead, None, :2] - points[:, :2], points[:, :2] - high[overhead, None, :2]).clip(min=0)
+    gaps = np.linalg.norm(apart, axis=2)
+    passing = np.where(gaps <= gaps.min(axis=1, keepdims=True) + 0.1, points[:, 2], -np.inf).max(axis=1)
+    overhead[overhead] = low[overhead, 2] > passing
+    return overhead
 
 
 def _furthest_points(parts: Parts) -> Floats:

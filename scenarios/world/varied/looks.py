@@ -156,7 +156,7 @@ def _draw_light(rng: np.random.Generator, entry: LookEntry, size: XY) -> Light:
             ((column + rng.uniform(0.25, 0.75)) / columns - 0.5) * size[0],
             ((row + rng.uniform(0.25, 0.75)) / rows - 0.5) * size[1],
             rng.uniform(3.5, 6.5),
-            rng.uniform(0.6, 1.0) * (rise if (column + row + first) % 2 else -entry.unevenness / 2),
+            rng.uniform(0.6, 1.0) * (rise if (column + row + first) % 2 else -entry.unevenness / 3),
         )
         for column in range(columns)
         for row in range(rows)

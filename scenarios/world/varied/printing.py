@@ -15,8 +15,8 @@ from flyproof.scenarios.world.parts import about
 from flyproof.scenarios.world.varied.layout import CODE_CELLS, XY, XYZ, Label
 
 PROUD = 0.003  # of a decal, from the surface under it
-PAPER: Rgb = (0.98, 0.98, 0.96)
-INK: Rgb = (0.04, 0.04, 0.05)
+PAPER: Rgb = (0.98, 0.98, 0.98)  # grey pictures are the smallest to save
+INK: Rgb = (0.04, 0.04, 0.04)
 _LABEL_HEIGHT, _CELL = 72, 3  # pixels; a label is twice as wide as it is high
 
 
@@ -32,7 +32,7 @@ def label_decal(owner: int, label: Label) -> Decal:
 
 
 @lru_cache(maxsize=1500)  # 31 kB each
-def print_label(text: str, paper: Rgb = PAPER) -> Texture:
+def print_label(text: str) -> Texture:
     """A QR code on the left half, and the same text in print on the right, with its last field on a second line."""
     code = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat.QRCode, ec_level="M")
     cells = np.asarray(zxingcpp.write_barcode_to_image(code, add_quiet_zones=False)) < 128
@@ -42,7 +42,7 @@ def print_label(text: str, paper: Rgb = PAPER) -> Texture:
     ink[4:67, 5:68] = 255 * cells.repeat(_CELL, axis=0).repeat(_CELL, axis=1)
     first, _, second = text.rpartition("-")
     ink[3:35, 76:142], ink[37:69, 76:142] = _lettering(first, 66, 32), _lettering(second, 66, 32)
-    return _inked(ink, INK, paper)
+    return _inked(ink, INK, PAPER)
 
 
 @lru_cache(maxsize=512)
@@ -65,7 +65,7 @@ def _lettering(text: str, width: int, height: int) -> NDArray[np.uint8]:
     length = math.ceil(_font().getlength(text)) + 12
     page = Image.new("L", (max(length, round(88 * width / height)), 88))
     ImageDraw.Draw(page).text((page.width / 2, 78), text, 255, _font(), "ms", stroke_width=3)
-    return np.asarray(page.resize((width, height), Image.Resampling.BOX))
+    return np.asarray(page.resize((width, height), Image.Resampling.BOX)) // 64 * 85  # four levels pack well
 
 
 @cache

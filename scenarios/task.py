@@ -5,8 +5,19 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    TypeAdapter,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
+from flyproof.core.errors import unknown_name
 from flyproof.core.registry import ChosenBy, Registry
 from flyproof.core.settings import Settings, single_value
 from flyproof.scenarios.flight import PAUSE
@@ -177,9 +188,24 @@ class Task(Settings):
     @classmethod
     def _listed_rules_are_added(cls, given: Any) -> Any:
         """So that a scenario file's `rules` can be pasted into a task file."""
-        if isinstance(given, dict) and isinstance(given.get("rules"), list | tuple) and "added_rules" not in given:
-            return given | {"rules": None, "added_rules": given["rules"]}
+        if isinstance(given, dict) and isinstance(given.get("rules"), list | tuple):
+            if given.get("added_rules"):
+                raise ValueError("list the added rules under rules or under added_rules, not under both")
+            for rule in (rule for rule in given["rules"] if isinstance(rule, dict) and "rule" in rule):
+                keys = RULES.load(str(rule["rule"])).model_fields
+                if unknown := [key for key in rule if key not in keys]:
+                    raise unknown_name(f"key of {rule['rule']}", str(unknown[0]), keys)
+            return given | {"added_rules": given["rules"]}
         return given
+
+    @field_validator("rules", mode="before")
+    @classmethod
+    def _listed_rules_are_valid(cls, given: Any, info: ValidationInfo) -> Any:
+        """Their faults are found here too, so that each is reported where it was written."""
+        if not isinstance(given, list | tuple):
+            return given
+        TypeAdapter(tuple[AnyRule, ...]).validate_python(given, context=info.context)
+        return None
 
     @model_validator(mode="after")
     def _stages_exist(self) -> Self:

@@ -56,7 +56,9 @@ def make_chart(task: Task, flight: Flight, scene: Scene | None = None, reference
     if scene is None:
         return Chart(center, span, flight, reference, geometry, [], [])
     ceiling = max(float(each.position[:, 2].max()) for each in flights) + HEADROOM
-    fixed = footprints(scene.parts, center, SURROUNDINGS * span / 2, ceiling)
+    fixed = footprints(
+        scene.parts, center, SURROUNDINGS * span / 2, ceiling, np.vstack([each.position for each in flights])
+    )
     movers = [
         (mover, footprints(mover.parts, np.zeros(2), np.full(2, scene.objects[mover.object].radius + 1), np.inf))
         for mover in scene.movers

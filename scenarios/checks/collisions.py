@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from flyproof.scenarios.checks.clearance import hull_gaps, places
+from flyproof.scenarios.checks.clearance import places, touched
 from flyproof.scenarios.checks.land import LandCheck
 from flyproof.scenarios.checks.stages import Judged
 from flyproof.scenarios.checks.trajectory import DenseTrajectory, Mask, first
@@ -73,9 +73,9 @@ def _with_building(path: DenseTrajectory, rules: Rules | None, stages: list[Judg
         arrived = int(away[-1]) if len(away) else 0
         may_stand[arrived:] |= path.speed_now()[arrived:].max() <= GENTLE
     solid = [index for index, name in enumerate(names) if rules is None or name != rules.landing_surface]
-    gaps = hull_gaps(path, solid, places(path, slice(None)))
-    touching = gaps.metres < 0
-    if (standing := touching & may_stand[gaps.moments]).any():
-        touching[standing] = hull_gaps(path, solid, gaps.moments[standing], UNDERFOOT).metres < 0
-    hit = first(touching)
-    return None if hit is None else Hit(float(path.time[gaps.moments[hit]]), names[gaps.objects[hit]])
+    moments = places(path, slice(None))
+    objects = touched(path, solid, moments)
+    if (standing := (objects >= 0) & may_stand[moments]).any():
+        objects[standing] = touched(path, solid, moments[standing], UNDERFOOT)
+    hit = first(objects >= 0)
+    return None if hit is None else Hit(float(path.time[moments[hit]]), names[objects[hit]])

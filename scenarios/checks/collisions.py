@@ -7,7 +7,7 @@ import numpy as np
 from flyproof.scenarios.checks.clearance import places, touched
 from flyproof.scenarios.checks.land import LandCheck
 from flyproof.scenarios.checks.stages import Judged
-from flyproof.scenarios.checks.trajectory import DenseTrajectory, Mask, first
+from flyproof.scenarios.checks.trajectory import DenseTrajectory, Mask, first, point
 from flyproof.scenarios.flight import TAKEN_OFF, Ending
 from flyproof.scenarios.task import Rules
 
@@ -37,13 +37,18 @@ def _left(path: DenseTrajectory, moment: int) -> int:
     return path.end + 1 if away is None else away
 
 
-def _may_stand(path: DenseTrajectory, stages: list[Judged]) -> Mask:
-    """Until it has left its start, and from the turn of each landing until it has left again."""
+def _may_stand(path: DenseTrajectory, stages: list[Judged], reach: float = np.inf) -> Mask:
+    """Until it has left its start, and from the turn of each landing until it has left again.
+
+    A landing excuses only what is within `reach` of its surface.
+    """
     allowed = np.arange(len(path.time)) < _left(path, 0)
     for judged in stages:
         if isinstance(judged.stage, LandCheck) and judged.begin is not None:
-            landed = judged.result.completed
-            allowed[judged.begin : None if landed is None or judged.last else _left(path, landed)] = True
+            landed, center = judged.result.completed, judged.stage.surface(path, judged.begin)
+            window = slice(judged.begin, None if landed is None or judged.last else _left(path, landed))
+            beside = np.abs(path.xy[window] - point(center)) - judged.stage.radius
+            allowed[window] |= np.maximum(beside, path.z[window] - center[2]) <= reach
     return allowed
 
 
@@ -67,7 +72,7 @@ def _logged(path: DenseTrajectory, rules: Rules, stages: list[Judged]) -> Hit | 
 def _with_building(path: DenseTrajectory, rules: Rules | None, stages: list[Judged]) -> Hit | None:
     """A real log begins and ends on the ground, whatever its task says, and its height there is seldom exact."""
     assert path.scene is not None
-    names, may_stand = [thing.name for thing in path.scene.objects], _may_stand(path, stages)
+    names, may_stand = [thing.name for thing in path.scene.objects], _may_stand(path, stages, TAKEN_OFF)
     if path.flight.ending is None:
         away = np.flatnonzero(np.linalg.norm(path.position - path.position[-1], axis=1) > TAKEN_OFF)
         arrived = int(away[-1]) if len(away) else 0

@@ -366,6 +366,11 @@ def test_a_log_hits_the_building_between_its_samples_but_may_begin_and_end_on_th
     assert judge(crash, Task(stages=[DOOR]), HALL).cause.subject == "floor"
 
 
+def test_a_landing_does_not_excuse_grazing_a_rack_on_the_way():
+    grazes = Drone(5, 0, 4.5, 90).to(y=1.8, z=4.03).to(z=4.5).to(-4).land(y=0).log(contact=None)
+    assert judge(grazes, Task(stages=[PAD]), HALL).cause.subject == "rack B"
+
+
 def test_outlines_show_what_is_judged():
     flight = Drone(0, 0).to(5, yaw=90).wait().log()
     front, ground = (one.points for one in outlines(flight, Task(stages=FACE["stages"])))

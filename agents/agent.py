@@ -13,6 +13,7 @@ from typing import Any
 from flyproof.agents.plans import Plan
 from flyproof.core.frames import Pose
 from flyproof.envs.observation import Observation
+from flyproof.envs.sensing import SensorRequest, history_fault
 from flyproof.scenarios.episode import Episode
 
 MAX_SIDE = 4096  # px
@@ -44,7 +45,20 @@ class AgentCard:
     sensors: tuple[str, ...] = ()  # names of the vehicle's other cameras and range finders to read, and "imu"
     image_sizes: Mapping[str, tuple[int, int]] = field(default_factory=dict)  # for cameras not of `image_size`
     history: int = 0  # how many earlier observations come with each one
-    history_period: float = 0.1  # s between them
+    history_period: float = 0.1  # s between them, in tenths
+
+    @property
+    def request(self) -> SensorRequest:
+        """What the simulation is asked for."""
+        return SensorRequest(
+            image_size=self.image_size and (int(self.image_size[0]), int(self.image_size[1])),
+            depth=bool(self.depth),
+            truth=bool(self.sees_truth),
+            sensors=tuple(self.sensors),
+            image_sizes=tuple((name, (int(size[0]), int(size[1]))) for name, size in self.image_sizes.items()),
+            history=int(self.history),
+            history_period=float(self.history_period),
+        )
 
 
 class Agent(ABC):
@@ -80,11 +94,13 @@ class Agent(ABC):
         seconds before the answer is flown, so make a plan last until the next one arrives.
 
         Args:
-            observation: The instruction, the time, the odometry and the image. It is a copy, which may be changed.
+            observation: The instruction, which may change in flight, the time, the odometry and the sensors that the
+                card asks for. It is a copy, which may be changed.
 
         Returns:
-            `Velocities`, `Steps`, `Moves` or `Poses` to fly, or `Stop` when the task is done. A plan that is not
-            finite, too fast or too long fails the episode. One of the wrong shape stops the run, with no score.
+            `Velocities`, `Steps`, `Moves` or `Poses` to fly, `Stop` when the task is done, or `Decline` if it cannot or
+            should not be. A plan that is not finite, too fast or too long fails the episode. One of the wrong shape
+            stops the run, with no score.
 
         Raises:
             AgentUnavailableError: For what is no fault of the policy, such as a lost connection. The episode is tried
@@ -101,12 +117,8 @@ def card_fault(card: object) -> str | None:
     """What is wrong with the card, as a phrase, or None."""
     if not isinstance(card, AgentCard):
         return f"it is {type(card).__name__}, not AgentCard"
-    size = card.image_size
-    is_pair = isinstance(size, tuple | list) and len(size) == 2
-    if size is not None and not (is_pair and all(isinstance(side, Integral) and 0 < side <= MAX_SIDE for side in size)):
-        return f"image_size is {size!r}, not None or (width, height) of 1 to {MAX_SIDE} pixels"
-    if card.depth and size is None:
-        return "depth needs an image_size"
+    if fault := _sensing_fault(card):
+        return fault
     for name in ("rate", "max_speed", "max_yaw_rate"):
         if not (isinstance(value := getattr(card, name), Real) and float(value) > 0):
             return f"{name} is {value!r}, not a positive number"
@@ -115,6 +127,23 @@ def card_fault(card: object) -> str | None:
     if isinstance(card.trained_for, str):
         return "trained_for is one string, not a tuple of scenario names"
     return None
+
+
+def _sensing_fault(card: AgentCard) -> str | None:
+    if card.image_size is not None and not _is_size(card.image_size):
+        return f"image_size is {card.image_size!r}, not None or (width, height) of 1 to {MAX_SIDE} pixels"
+    if not (isinstance(card.sensors, tuple | list) and all(isinstance(name, str) for name in card.sensors)):
+        return f"sensors is {card.sensors!r}, not a tuple of names"
+    if not (isinstance(card.image_sizes, Mapping) and all(map(_is_size, card.image_sizes.values()))):
+        return f"image_sizes is {card.image_sizes!r}, not names with (width, height) of 1 to {MAX_SIDE} pixels"
+    if card.depth and card.image_size is None and not card.image_sizes:
+        return "depth needs an image_size"
+    return history_fault(card.history, card.history_period)
+
+
+def _is_size(size: Any) -> bool:
+    is_pair = isinstance(size, tuple | list) and len(size) == 2
+    return is_pair and all(isinstance(side, Integral) and 0 < side <= MAX_SIDE for side in size)
 
 
 def policy_seed(episode: Episode) -> int:

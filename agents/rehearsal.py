@@ -31,7 +31,7 @@ def expert_moments(episode: Episode, backend: Backend, card: AgentCard, seconds:
         while simulation.time < seconds:
             pose = simulation.pose()
             if simulation.time >= len(moments) / card.rate - CONTROL_DT / 20:
-                seen = simulation.observe(card.image_size, card.depth, card.sees_truth)
+                seen = simulation.read(card.request)
                 moments.append(ExpertStep(seen, pose, progress))
             command, progress = episode.reference.step(pose, simulation.time, progress)
             if command is None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from flyproof.agents.agent import AgentCard
-from flyproof.agents.plans import Move, Moves, Plan, Poses, Stop
+from flyproof.agents.plans import Decline, Move, Moves, Plan, Poses, Stop
 from flyproof.agents.trajectory import YAW, anchor, steps_of
 from flyproof.envs.observation import Odometry
 
@@ -49,6 +49,8 @@ def _content_fault(plan: Plan, card: AgentCard, capture: Odometry) -> str | None
         return f"notes is {type(plan.notes).__name__}, not a mapping"
     if plan.tilt is not None and not np.isfinite(plan.tilt):
         return "the tilt is not finite"
+    if isinstance(plan, Decline) and not isinstance(plan.reason, str):
+        return f"the reason is {type(plan.reason).__name__}, not text"
     if isinstance(plan, Stop):
         return None
     if isinstance(plan, Moves) and not all(isinstance(move, Move) for move in plan.moves):

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 
 from flyproof.core.frames import Floats, Pose, heading, level, rotation_matrix
 from flyproof.core.settings import Settings
-from flyproof.scenarios.scene import Scene
+from flyproof.scenarios.scene import Mover, Scene
+from flyproof.scenarios.sensors import Camera
 from flyproof.scenarios.vehicle import Vehicle
 
 UNLISTED = -1  # in place of an object's index: something in the user's own level that the scene does not list
@@ -18,6 +20,16 @@ BEARING = 0.9  # a contact beneath the vehicle whose normal is at least this upr
 
 class BackendError(RuntimeError):
     """The simulator died or stopped answering. Never the policy's fault."""
+
+
+class Feature(StrEnum):
+    """What a back end may be able to do besides the least. An episode that needs one that it lacks is refused."""
+
+    DECALS = "decals"  # it draws `Scene.decals`
+    MESHES = "meshes"  # it draws `Scene.meshes`, and they are hit
+    GROUND_STARTS = "ground starts"  # `reset` takes a start that stands on something
+    NAMED_SENSORS = "named sensors"  # it has the method of `NamedSensors`
+    WAITING_MOVERS = "waiting movers"  # it has the method of `WaitingMovers`
 
 
 class BackendOptions(Settings):
@@ -68,6 +80,8 @@ class Backend(Protocol):
     Each worker makes one as `Class(options, slot)`. `options` is an instance of the class's attribute `Options`, which
     is `BackendOptions` or a subclass, and `slot` is the worker's number, from 0. Any method raises `BackendError` if
     the simulator is lost, and the episode is then tried again on a new instance.
+
+    It may also have `features`, a set of each `Feature` that it has.
     """
 
     name: str
@@ -80,7 +94,7 @@ class Backend(Protocol):
         Args:
             scene: The fixed parts, and the movers with their timetables.
             vehicle: The hull, the limits and the camera's mount.
-            start: Where it hovers, in the world frame.
+            start: Where it hovers, in the world frame; with `Feature.GROUND_STARTS`, it may stand there.
             payload: Kilograms added to its mass, which its controller is not told of.
         """
         ...
@@ -125,11 +139,38 @@ class Backend(Protocol):
         ...
 
 
-def camera_pose(vehicle: Vehicle, position: Floats, quaternion: Floats, tilt: float) -> CameraPose:
-    """The camera of a vehicle at this pose, tilted up by `tilt`."""
-    x, y, z, w = (level(heading(quaternion.tolist())) if vehicle.camera.gimbal else quaternion).tolist()
+class NamedSensors(Protocol):
+    """What a back end adds for `Feature.NAMED_SENSORS`. Range finders are read through it too."""
+
+    def look(self, camera: Camera, tilt: float, width: int, height: int) -> Frame:
+        """As `Backend.capture`, but through this camera: with its field of view, from its `mounted_pose`."""
+        ...
+
+
+class WaitingMovers(Protocol):
+    """What a back end adds for `Feature.WAITING_MOVERS`."""
+
+    def set_movers(self, movers: tuple[Mover, ...]) -> None:
+        """From now on, follow these in place of the scene's. They differ only in the future of their tracks."""
+        ...
+
+
+def camera_pose(
+    vehicle: Vehicle, position: Floats, quaternion: Floats, tilt: float, name: str = "forward"
+) -> CameraPose:
+    """A camera of a vehicle at this pose, while the forward one is tilted up by `tilt`."""
+    return mounted_pose(vehicle.all_cameras[name], position, quaternion, tilt)
+
+
+def mounted_pose(camera: Camera, position: Floats, quaternion: Floats, tilt: float) -> CameraPose:
+    """This camera on a vehicle at this pose, while the forward one is tilted up by `tilt`."""
+    yaw, tilt = camera.aim(tilt)
+    x, y, z, w = (level(heading(quaternion.tolist())) if camera.gimbal else quaternion).tolist()
+    if yaw:
+        sin, cos = math.sin(yaw / 2), math.cos(yaw / 2)
+        x, y, z, w = x * cos + y * sin, y * cos - x * sin, z * cos + w * sin, w * cos - z * sin
     sin, cos = math.sin(-tilt / 2), math.cos(tilt / 2)  # y points left, so looking up is a negative turn about it
     return CameraPose(
-        position + rotation_matrix(quaternion) @ vehicle.camera.position,
+        position + rotation_matrix(quaternion) @ camera.position,
         np.array([x * cos - z * sin, y * cos + w * sin, z * cos + x * sin, w * cos - y * sin]),
     )

@@ -54,7 +54,9 @@ def odometry_bias(disturbance: Disturbance, seed: int) -> Floats:
     return disturbance.odometry_drift * direction / np.linalg.norm(direction)
 
 
-def degrade(image: NDArray[np.uint8], disturbance: Disturbance, seed: int, step: int) -> NDArray[np.uint8]:
+def degrade(
+    image: NDArray[np.uint8], disturbance: Disturbance, seed: int, step: int, effect: str = "camera"
+) -> NDArray[np.uint8]:
     """The picture after light, blur and noise, in that order. Done to the pixels, so that every back end has it."""
     if disturbance.light == 1 and not disturbance.camera_blur and not disturbance.camera_noise:
         return image
@@ -64,6 +66,6 @@ def degrade(image: NDArray[np.uint8], disturbance: Disturbance, seed: int, step:
 
         pixels = gaussian_filter(pixels, disturbance.camera_blur * image.shape[1] / BLUR_WIDTH, axes=(0, 1))
     if disturbance.camera_noise:
-        noise = stream(seed, "camera", step).standard_normal(image.shape, dtype=np.float32)
+        noise = stream(seed, effect, step).standard_normal(image.shape, dtype=np.float32)
         pixels += 255 * disturbance.camera_noise * noise
     return np.clip(np.rint(pixels), 0, 255).astype(np.uint8)

@@ -118,13 +118,20 @@ class Odometer:
 
     def read(self, state: VehicleState, yaw: float, camera: CameraPose, tilt: float) -> Odometry:
         """`yaw` is the true, unwrapped heading."""
-        error = self._bias * self._flown
+        camera_position, camera_rotation = self.locate(camera)
         return Odometry(
-            position=self._to_start @ (state.position - self._origin) + error,
+            position=self._believed(state.position),
             yaw=yaw - self._start.yaw,
             velocity=self._to_start @ state.velocity,
             path_length=self._flown,
-            camera_position=self._to_start @ (camera.position - self._origin) + error,
-            camera_rotation=self._to_start @ rotation_matrix(camera.quaternion) @ OPTICAL_AXES,
+            camera_position=camera_position,
+            camera_rotation=camera_rotation,
             tilt=tilt,
         )
+
+    def locate(self, camera: CameraPose) -> tuple[Floats, Floats]:
+        """Where it believes a camera to be, and the rotation from its optical frame, in the start frame."""
+        return self._believed(camera.position), self._to_start @ rotation_matrix(camera.quaternion) @ OPTICAL_AXES
+
+    def _believed(self, position: Floats) -> Floats:
+        return self._to_start @ (position - self._origin) + self._bias * self._flown

@@ -87,12 +87,12 @@ class Teacher:
         self.action = _within(motion / self._limits, 1.0)
 
     def true_state(self, truth: Truth, time: float) -> NDArray[np.float32]:
-        (pose, state, _), episode, offset = truth, self._episode, np.zeros(3)
+        pose, state, episode, offset = truth.pose, truth.state, self._episode, np.zeros(3)
         if episode.target is not None:
             target = np.array(episode.scene.objects[episode.target].position)
-            for mover in episode.scene.movers:
+            for mover, delay in zip(episode.scene.movers, truth.delays, strict=False):
                 if mover.object == episode.target:
-                    target[:2] = mover.pose_at(time)[:2]
+                    target[:2] = mover.pose_at(time - delay)[:2]
             offset = turned(target - state.position, -pose.yaw)
         velocity = turned(state.velocity, -pose.yaw)
         return _bounded(

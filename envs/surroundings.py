@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 from flyproof.core.frames import Floats, rotation_matrix
 from flyproof.envs.termination import LogEntry
 from flyproof.scenarios.episode import Episode
+from flyproof.scenarios.flight import TAKEN_OFF
+from flyproof.scenarios.scene import Mover
 from flyproof.scenarios.vehicle import Vehicle
 
 RIM_BALLS = 12
@@ -23,17 +26,22 @@ class Surroundings(NamedTuple):
     target_in_view: NDArray[np.bool_]
 
 
-def measure_surroundings(episode: Episode, log: Sequence[LogEntry]) -> Surroundings:
-    """Distances are from the hull, and zero to whatever was touched on the way to that entry."""
+def measure_surroundings(episode: Episode, movers: tuple[Mover, ...], log: Sequence[LogEntry]) -> Surroundings:
+    """Distances are from the hull, and zero to whatever was touched on the way to that entry.
+
+    `movers` have the tracks that they really followed.
+    """
     from flyproof.envs.camera import Renderer  # loads numba, which flying without pictures does not need
 
     scene, vehicle, target, rules = episode.scene, episode.vehicle, episode.target, episode.task.rules
-    renderer = Renderer(scene)
-    surface = rules.landing_surface if rules else None
-    obstacles = np.array([thing.name != surface for thing in scene.objects])
-    above_floor = obstacles & np.array([thing.kind != "floor" for thing in scene.objects])
-    pad = next((thing for thing in scene.objects if thing.name == surface), None)
+    assert rules is not None  # or it could not have been flown
+    renderer = Renderer(scene if movers is scene.movers else replace(scene, movers=movers))
+    obstacles = np.array([not rules.may_touch(thing.name) for thing in scene.objects])
+    not_floor = np.array([thing.kind != "floor" for thing in scene.objects])
+    pads = [thing for thing in scene.objects if rules.may_touch(thing.name) and thing.kind != "floor"]
     people = np.array([thing.kind == "worker" for thing in scene.objects])
+    if rules.drivers:
+        people[[mover.object for mover in movers if scene.objects[mover.object].kind == "forklift"]] = True
     names = np.array([thing.name for thing in scene.objects])
     centres, radius = _hull_balls(vehicle)
 
@@ -42,15 +50,17 @@ def measure_surroundings(episode: Episode, log: Sequence[LogEntry]) -> Surroundi
             return 0.0
         return max(0.0, renderer.nearest(points, entry.time, among)[0] - radius)
 
-    rows = []
+    rows, taking_off = [], episode.start_surface is not None
     for entry in log:
         position, quaternion = entry.state.position, entry.state.quaternion
         points = position + centres @ rotation_matrix(quaternion).T
         seen = target is not None and renderer.in_view(entry.camera, target, vehicle.camera.fov_deg, entry.time)
-        # Over the landing surface the floor is no danger, however near it is.
-        over_pad = pad is not None and math.dist(position[:2], pad.position[:2]) <= pad.radius
-        unsafe = entry.touched not in ("", surface)
-        clearance = 0.0 if unsafe else gap(points, entry, above_floor if over_pad else obstacles)
+        taking_off = taking_off and math.dist(position, episode.start[:3]) <= TAKEN_OFF
+        among = obstacles & (names != episode.start_surface) if taking_off else obstacles
+        # Over a landing surface the floor is no danger, however near it is.
+        if taking_off or any(math.dist(position[:2], pad.position[:2]) <= pad.radius for pad in pads):
+            among = among & not_floor
+        clearance = 0.0 if entry.collided else gap(points, entry, among)
         rows.append((clearance, gap(points, entry, people), seen))
     clearances, person_distance, in_view = np.array(rows).T
     return Surroundings(clearances, person_distance, in_view > 0)

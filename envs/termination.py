@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from flyproof.envs.backend import CameraPose, VehicleState
-from flyproof.scenarios.flight import PAUSE, STILL_ANGLE, STILL_DISTANCE, Ending
+from flyproof.scenarios.flight import STILL_ANGLE, STILL_DISTANCE, Ending
 from flyproof.scenarios.task import Rules
 
-HELD_STILL = PAUSE + 2.0  # s by its own choice that end a flight; slowing into a pause and leaving it look still too
+PAUSE_MARGIN = 2.0  # s of holding still, beyond a pause, that end a flight; slowing and setting off look still too
 LONGEST = 3600.0  # s of any flight, however much of it is spent waiting
 BRAKED_SPEED = 0.05  # m/s and rad/s, under which a vehicle is at rest after Stop once it has been so for
 BRAKED_FOR = 0.6  # s, or on a surface for
@@ -25,10 +25,13 @@ class LogEntry(NamedTuple):
     yaw: float  # unwrapped
     tilt: float
     camera: CameraPose
-    touched: str  # during the step; anything else takes precedence over the landing surface
+    touched: str  # during the step; anything else takes precedence over what may be touched
     waiting: bool  # the step was spent holding for the policy
     chosen: float  # s of the flight so far that were not
     braking: bool = False  # the step came after Stop
+    collided: bool = False  # what it touched may not be touched
+    energy: float = 0.0  # Wh used so far
+    held_up: tuple[str, ...] = ()  # the movers that stood waiting for it during the step
 
 
 def has_moved(now: LogEntry, since: LogEntry) -> bool:
@@ -37,21 +40,19 @@ def has_moved(now: LogEntry, since: LogEntry) -> bool:
     return apart > STILL_DISTANCE or abs(now.yaw - since.yaw) > STILL_ANGLE or bool(now.touched and not since.touched)
 
 
-def has_collided(now: LogEntry, rules: Rules) -> bool:
-    return bool(now.touched) and now.touched != rules.landing_surface
-
-
-def ending_of(now: LogEntry, still_since: LogEntry, rules: Rules) -> Ending | None:
+def ending_of(now: LogEntry, still_since: LogEntry, rules: Rules, charge: float) -> Ending | None:
     """How the flight ends at this entry, if it does. Whether the task is done plays no part.
 
     Waiting for the policy stops the clocks of holding still and of the time limit, without restarting them.
     """
-    if has_collided(now, rules):
+    if now.collided:
         return Ending.COLLISION
+    if now.energy >= charge:
+        return Ending.BATTERY_EMPTY
     if rules.duration is not None:
         if now.time >= rules.duration - CLOCK_TOLERANCE:
             return Ending.DURATION
-    elif now.chosen - still_since.chosen >= HELD_STILL - CLOCK_TOLERANCE:
+    elif now.chosen - still_since.chosen >= rules.pause + PAUSE_MARGIN - CLOCK_TOLERANCE:
         return Ending.LANDED if now.touched else Ending.SETTLED
     # One that came to rest in time is given as long as it takes to show that it will stay so.
     late = still_since.chosen >= rules.time_limit - CLOCK_TOLERANCE or now.time >= LONGEST

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from flyproof.agents.plans import Moves, Plan, Poses, Steps, Stop, Velocities
+from flyproof.agents.plans import Decline, Moves, Plan, Poses, Steps, Stop, Velocities
 from flyproof.agents.trajectory import anchor
 from flyproof.core.frames import Floats
 from flyproof.envs.observation import Odometry
@@ -15,13 +15,13 @@ WIDTH = 12  # the kind of plan, its duration, and its path's mean and last state
 TOLERANCE = 1e-4  # m, rad and s; another CPU changes the last bits
 FAILURE = np.zeros(WIDTH)  # an exception or an invalid plan. A missed deadline depends on the machine, and has no row.
 
-_KINDS = (Stop, Velocities, Steps, Moves, Poses)
+_KINDS = (Stop, Velocities, Steps, Moves, Poses, Decline)  # a Decline is a Stop too, so the last that fits counts
 
 
 def outline(plan: Plan, capture: Odometry) -> Floats:
     """(WIDTH,), for a valid plan."""
     row = np.zeros(WIDTH)
-    row[0] = next(number for number, kind in enumerate(_KINDS, start=1) if isinstance(plan, kind))
+    row[0] = max(number for number, kind in enumerate(_KINDS, start=1) if isinstance(plan, kind))
     if not isinstance(plan, Stop):
         path = anchor(plan, capture)
         row[1:] = [path.end, *path.states.mean(axis=0), *path.states[-1]]

@@ -31,6 +31,7 @@ from flyproof.scenarios.reference import CONTROL_DT
 Latency = float | Literal["measured"]
 Ablation = Literal["vision", "language"]
 
+MAX_REASON = 500  # characters kept of why a policy declined
 PATH_POINTS = 12  # kept of each plan in the record
 
 
@@ -74,7 +75,7 @@ def rollout(
     card = card or read_card(agent)
     latency = card.latency if latency is None else latency
     expected = card.latency if latency == "measured" else latency
-    executing = EXECUTORS.load(executor or card.executor)(expected, episode.vehicle)
+    make_executor = partial(EXECUTORS.load(executor or card.executor), expected, episode.vehicle)
     caller = AgentCaller(agent, deadline, on_call)
     replayed = iter(replay)
 
@@ -87,7 +88,7 @@ def rollout(
 
     with caller.episode():  # first, since another simulator's clock may run while we wait for a server
         simulation = Simulation(episode, backend)
-        loop = _Loop(simulation, card, ask, executing, ablate, caller.secrets)
+        loop = _Loop(simulation, card, ask, make_executor, ablate, caller.secrets)
         try:
             caller.call(partial(agent.reset, policy_seed(episode)))
             if card.sees_truth:
@@ -116,7 +117,7 @@ class _Loop:
         simulation: Simulation,
         card: AgentCard,
         ask: Callable[[Observation], tuple[Any, float]],
-        executor: Executor,
+        make_executor: Callable[[], Executor],
         ablate: Ablation | None,
         secrets: Secrets,
     ) -> None:
@@ -125,37 +126,42 @@ class _Loop:
         self._secrets = secrets
         self.requests: list[tuple[Request, Pose]] = []  # each with the true pose at its capture
         self.latencies: dict[Request, float] = {}  # as charged
-        self._simulation, self._card, self._ask_agent, self._executor, self._ablate = (
-            simulation,
-            card,
-            ask,
-            executor,
-            ablate,
-        )
+        self._simulation, self._card, self._ask_agent, self._ablate = simulation, card, ask, ablate
+        self._make_executor, self._executor, self._sensors = make_executor, make_executor(), card.request
         self._answer: tuple[Request, float] | None = None  # and when it will be ready; one is worked on at a time
         self._next_call = 0.0
+        self._changes_heard = 0  # of the instruction, by the latest call
+        self._stopped = False  # it has said Stop, and the instruction has yet to change
 
     def setpoints(self, calls: int | None) -> Iterator[Setpoint]:
         """One for each control period, until the flight ends or that many calls have been answered."""
         simulation = self._simulation
         while len(self.answers) != calls:
             self._deliver()
-            free = (
-                simulation.ending is None and self._answer is None and simulation.time >= self._next_call - TIME_SLACK
-            )
-            if free and self._executor.wants_plan(simulation.time, simulation.odometry()):
+            if self._is_time_to_ask():
                 self._ask()
                 self._deliver()
             if simulation.ending is not None:
                 return
-            yield self._executor.setpoint(simulation.time, simulation.odometry())
+            if self._stopped and simulation.changes_made == self._changes_heard:
+                yield Setpoint()
+            else:
+                yield self._executor.setpoint(simulation.time, simulation.odometry())
         simulation.end(Ending.TIME_LIMIT)
+
+    def _is_time_to_ask(self) -> bool:
+        """New words are put to the policy at once, however much of its last plan the executor has left to fly."""
+        simulation = self._simulation
+        if simulation.ending is not None or self._answer is not None or simulation.time < self._next_call - TIME_SLACK:
+            return False
+        if simulation.changes_made > self._changes_heard:
+            return True
+        return not self._stopped and self._executor.wants_plan(simulation.time, simulation.odometry())
 
     def _ask(self) -> None:
         card = self._card
-        request = Request(
-            _ablated(self._simulation.observe(card.image_size, card.depth, card.sees_truth), self._ablate)
-        )
+        request = Request(_ablated(self._simulation.read(self._sensors), self._ablate))
+        self._changes_heard, self._stopped = self._simulation.changes_made, False
         self.requests.append((request, self._simulation.pose()))
         self._executor.launch(request)
         # Counted from when the call was due, so that 4 Hz stays 4 Hz on a 10 Hz clock.
@@ -182,26 +188,32 @@ class _Loop:
         request.ready, self._answer = ready, None
         if isinstance(request.plan, Stop):
             request.mark_flown(now)
-            if isinstance(request.plan, Decline):
-                self._simulation.end(Ending.DECLINED, request.plan.reason)
-            else:
-                self._simulation.end(Ending.STOPPED)
+            self._stop(request.plan)
         else:
             self._executor.receive(request, now, self._simulation.odometry())
-        request.observation = replace(request.observation, image=None, depth=None)  # or a long flight fills memory
+        # Or a long flight fills memory.
+        request.observation = replace(request.observation, image=None, depth=None, cameras={}, history=(), truth=None)
+
+    def _stop(self, plan: Stop) -> None:
+        if isinstance(plan, Decline):
+            self._simulation.end(Ending.DECLINED, self._secrets.hide_in_error(plan.reason)[:MAX_REASON])
+        elif self._changes_heard == len(self._simulation.episode.changes):
+            self._simulation.end(Ending.STOPPED)
+        else:  # it has done what it was told, and cannot know that more is to come
+            self._executor, self._stopped = self._make_executor(), True
 
 
 def _ablated(observation: Observation, ablate: Ablation | None) -> Observation:
+    if ablate is None:
+        return observation
     if ablate == "language":
-        return replace(observation, instruction="")
-    if ablate == "vision":
-        image, depth = observation.image, observation.depth
-        return replace(
-            observation,
-            image=None if image is None else np.zeros_like(image),
-            depth=None if depth is None else np.full_like(depth, np.inf),
-        )
-    return observation
+        observation = replace(observation, instruction="")
+    else:
+        observation = observation.with_images(np.zeros_like, lambda depth: np.full_like(depth, np.inf))
+        if truth := observation.truth:
+            ids = {name: np.full_like(each, -1) for name, each in truth.ids.items()}
+            observation = replace(observation, truth=truth._replace(ids=ids))
+    return replace(observation, history=tuple(_ablated(earlier, ablate) for earlier in observation.history))
 
 
 def _plan_row(request: Request, pose: Pose, latency: float | None) -> dict[str, Any]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from flyproof.core.frames import Pose
 from flyproof.scenarios.disturbance import Disturbance
+from flyproof.scenarios.geometry import nearest_parts
 from flyproof.scenarios.meaning import Meaning
 from flyproof.scenarios.reference import Reference
 from flyproof.scenarios.scene import Scene
@@ -13,6 +15,7 @@ from flyproof.scenarios.task import Task
 from flyproof.scenarios.vehicle import Vehicle
 
 Split = Literal["train", "val", "test"]
+STANDING = 0.001  # m between a vehicle's underside and what it stands on, at most
 
 
 class Phase(NamedTuple):
@@ -49,7 +52,7 @@ class Episode:
     seed: int
     opposite: bool  # the second of a pair: the same scene and start with the contrary instruction
     scene: Scene
-    start: Pose  # at rest: in the air, or with its underside on the `start_surface` of the task's rules
+    start: Pose  # at rest: in the air, or with its underside on something solid
     start_tilt: float  # of the camera, positive up
     instruction: str  # the first
     task: Task
@@ -66,6 +69,13 @@ class Episode:
     charge: float | None = None  # Wh in the battery at the start; None: as much as the vehicle's holds
     needs: frozenset[str] = frozenset()  # "decals" if the task cannot be done without reading the scene's
     factors: Mapping[str, bool] = field(default_factory=dict)  # such as "floor plan": whether training never shows it
+
+    @cached_property
+    def start_surface(self) -> str | None:
+        """The name of what the vehicle stands on at the start, or None in the air."""
+        solid, (x, y, z, _) = self.scene.parts[self.scene.parts["solid"]], self.start
+        (gap,), (part,) = nearest_parts(solid, [(x, y, z - self.vehicle.height / 2)])
+        return self.scene.objects[solid["object"][part]].name if gap <= STANDING else None
 
     def instruction_at(self, time: float) -> str:
         """The words in force at this many seconds since the start."""

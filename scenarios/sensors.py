@@ -119,6 +119,11 @@ class RangeFinder(Sensor, Ranging):
     range: tuple[NonNegativeFloat, PositiveFloat] = (0.02, 12.0)
     noise: float = Field(default=0.01, ge=0, le=1)  # m, standard deviation
 
+    @property
+    def beam(self) -> FixedCamera:
+        """A narrow camera whose middle pixel sees what it measures."""
+        return FixedCamera(fov_deg=10, position=self.position, yaw_deg=self.yaw_deg, tilt_deg=self.tilt_deg)
+
 
 class Imu(Sensor):
     """At the centre of mass, on the body's axes. Each figure is a standard deviation; biases last one flight."""

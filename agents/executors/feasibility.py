@@ -5,6 +5,7 @@ import numpy as np
 from flyproof.agents.trajectory import Trajectory, Z
 from flyproof.core.frames import Floats
 from flyproof.envs.observation import Observation
+from flyproof.scenarios.sensors import FORWARD
 from flyproof.scenarios.vehicle import Vehicle
 
 WINDOW = 0.4  # s over which speed and acceleration are measured, so that jitter between poses is not counted
@@ -67,7 +68,9 @@ def _surfaces(observation: Observation, vehicle: Vehicle) -> tuple[Floats, np.nd
     focal = width / 2 / np.tan(np.radians(vehicle.camera.fov_deg) / 2)
     right, down = np.meshgrid(np.arange(width) - (width - 1) / 2, np.arange(height) - (height - 1) / 2)
     optical = np.stack([right / focal, down / focal, np.ones_like(right)], axis=-1) * depth[..., None]
-    points = observation.odometry.camera_position + optical @ observation.odometry.camera_rotation.T
+    odometry, taken = observation.odometry, observation.cameras.get(FORWARD)  # a slow camera's image is from earlier
+    origin, turn = (taken.position, taken.rotation) if taken else (odometry.camera_position, odometry.camera_rotation)
+    points = origin + optical @ turn.T
     normals = np.cross(*np.gradient(points, axis=(0, 1)))
     level = np.abs(normals[..., Z]) > LEVEL_NORMAL * np.linalg.norm(normals, axis=-1)
     seen = ~np.isnan(depth)

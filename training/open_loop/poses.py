@@ -111,4 +111,4 @@ def _planned(asker: Asker, episode: Episode, backend: Backend, name: str) -> Tra
     with asker.episode(name, policy_seed(episode)) as ask:
         if card.sees_truth:
             asker.agent.reveal(episode, simulation.pose)
-        return ask(simulation.observe(card.image_size, card.depth, card.sees_truth))
+        return ask(simulation.read(card.request))

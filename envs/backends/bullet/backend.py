@@ -1,16 +1,18 @@
 """A quadrotor in PyBullet, moved by its rotors' forces alone."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from flyproof.core.frames import Pose, level
-from flyproof.envs.backend import BEARING, BackendOptions, Frame, VehicleState, camera_pose
+from flyproof.envs.backend import BEARING, BackendOptions, Feature, Frame, VehicleState, mounted_pose
 from flyproof.envs.backends.bullet.engine import pybullet
 from flyproof.envs.backends.bullet.obstacles import Obstacles
 from flyproof.envs.backends.stepped import TOUCH, SteppedBackend
 from flyproof.envs.controller import PHYSICS_DT, RATE
-from flyproof.scenarios.scene import Scene
+from flyproof.scenarios.scene import Mover, Scene
+from flyproof.scenarios.sensors import Camera
 from flyproof.scenarios.vehicle import GRAVITY, Vehicle
 
 if TYPE_CHECKING:
@@ -23,6 +25,7 @@ class BulletBackend(SteppedBackend):
     name = "bullet"
     version = 2
     own_camera = False
+    features = frozenset(Feature)
     Options = BackendOptions
 
     def __init__(self, options: BackendOptions, slot: int) -> None:
@@ -101,13 +104,25 @@ class BulletBackend(SteppedBackend):
 
     def capture(self, tilt: float, width: int, height: int) -> Frame:
         """What the vehicle's camera sees now, tilted up by `tilt`."""
+        return self.look(self._vehicle.camera, tilt, width, height)
+
+    def look(self, camera: Camera, tilt: float, width: int, height: int) -> Frame:
+        """What any of its cameras sees now."""
         if self._renderer is None:
             from flyproof.envs.camera import Renderer  # a flight that takes no picture loads no camera
 
             assert self._scene is not None, "reset comes first"
             self._renderer = Renderer(self._scene)
-        pose = camera_pose(self._vehicle, self._state.position, self._state.quaternion, tilt)
-        return self._renderer.render(pose, width, height, self._vehicle.camera.fov_deg, time=self._steps / RATE)
+        pose = mounted_pose(camera, self._state.position, self._state.quaternion, tilt)
+        return self._renderer.render(pose, width, height, camera.fov_deg, time=self._steps / RATE)
+
+    def set_movers(self, movers: tuple[Mover, ...]) -> None:
+        """Follow these tracks from now on."""
+        assert self._scene is not None, "reset comes first"
+        self._scene = replace(self._scene, movers=movers)
+        self._obstacles.set_movers(movers)
+        if self._renderer is not None:
+            self._renderer.set_movers(movers)
 
     def close(self) -> None:
         """Release PyBullet's world."""

@@ -1,6 +1,6 @@
 """A policy that was trained in the Gymnasium environment, as an agent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from flyproof.agents.plans import Plan, Velocities
 from flyproof.core.errors import InputError
 from flyproof.core.frames import Pose
 from flyproof.envs.observation import Observation
-from flyproof.envs.spaces import Spaces, Teacher
+from flyproof.envs.spaces import Spaces, Teacher, sensors_of
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.vehicle import Vehicle
 
@@ -22,8 +22,9 @@ class GymnasiumPolicy(Agent):
 
     Args:
         policy: A Stable-Baselines3 model, anything else with its `predict`, or a function from observation to action.
-        observation: As for `FlightEnv`, and so are `image_size` and `depth`. If the policy has an
-            `observation_space`, all three are read from that. With "state" its scores are labelled as seeing the truth.
+        observation: As for `FlightEnv`, and so are `image_size`, `depth`, `sensors` and `history`. If the policy has
+            an `observation_space`, all are read from that. With "state" its scores are labelled as seeing the truth.
+        history_period: As for `FlightEnv`.
         vehicle: The one that it was trained with. Its actions are shares of that vehicle's limits.
     """
 
@@ -34,6 +35,9 @@ class GymnasiumPolicy(Agent):
         image_size: int = 128,
         depth: bool = False,
         vehicle: Vehicle | str | Path = "default",
+        sensors: Sequence[str] = (),
+        history: int = 0,
+        history_period: float = 0.1,
     ) -> None:
         # A Stable-Baselines3 model holds its training environment too, which cannot be copied to a worker.
         self._policy, self._keys = policy.policy if has_predict(getattr(policy, "policy", None)) else policy, None
@@ -42,17 +46,27 @@ class GymnasiumPolicy(Agent):
                 raise InputError(
                     "The policy was trained behind a wrapper: give GymnasiumPolicy a function that applies it."
                 )
-            self._keys, depth = list(space.keys()), "depth" in space.spaces
-            observation = "state" if any(key.startswith("true_") for key in self._keys) else "camera"
-            # The second axis is a side of the picture, whether its channels come first or last.
-            image_size = next(((space[key].shape or ())[1] for key in self._keys if key in ("image", "depth")), 1)
-        self._spaces = spaces = Spaces(vehicle, observation, image_size, depth)
+            self._keys = list(space.keys())
+            shapes = {key.partition("_")[0]: space[key].shape or () for key in self._keys}
+            observation = "state" if "true" in shapes else "camera"
+            sensors, depth = sensors_of(self._keys), "depth" in shapes
+            # A picture has three axes, with its channels first or last, and a history puts another before them.
+            picture = shapes.get("image") or (*shapes.get("depth", (1, 1)), 1)
+            image_size, history = picture[-2], picture[0] - 1 if len(picture) == 4 else 0
+        self._spaces = spaces = Spaces(vehicle, observation, image_size, depth, sensors, history, history_period)
         if unknown := set(self._keys or ()) - set(spaces.observation.keys()):
             raise InputError(
                 f"The policy wants the observation {min(unknown)!r}, which the environment does not give it."
             )
         self.card = AgentCard(
-            spaces.image_size, depth, sees_truth=spaces.sees_truth, max_speed=np.inf, max_yaw_rate=np.inf
+            spaces.request.image_size,
+            depth,
+            sees_truth=spaces.request.truth,
+            max_speed=np.inf,
+            max_yaw_rate=np.inf,
+            sensors=spaces.request.sensors,
+            history=history,
+            history_period=history_period,
         )
 
     def reset(self, seed: int) -> None:

@@ -1,6 +1,6 @@
 """A scenario as a Gymnasium environment."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -30,7 +30,7 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
     """Fly one scenario at 10 Hz. docs/reference/gymnasium.md describes the observations and the reward.
 
     The action is (forward, left, up, counter-clockwise yaw rate) in the heading frame, as shares of the vehicle's
-    limits. `stop` and `tilt_camera` are separate calls.
+    limits. `stop`, `decline` and `tilt_camera` are separate calls.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": round(1 / CONTROL_DT)}  # noqa: RUF012 - Gymnasium's attribute
@@ -47,9 +47,12 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         disturbance: Disturbance | Mapping[str, float] | None = None,
         backend: str = "bullet",
         render_mode: str | None = None,
+        sensors: Sequence[str] = (),
+        history: int = 0,
+        history_period: float = 0.1,
     ) -> None:
         """`observation="state"` renders nothing, and gives simulator truth under keys that start with `true_`."""
-        self._spaces = spaces = Spaces(vehicle, observation, image_size, depth)
+        self._spaces = spaces = Spaces(vehicle, observation, image_size, depth, sensors, history, history_period)
         self.action_space, self.observation_space, self.render_mode = spaces.action, spaces.observation, render_mode
         self._scenario, self._split, self._size = load_scenario(str(scenario)), split, (image_size, image_size)
         self._disturbance = None if disturbance is None else Disturbance.model_validate(disturbance)
@@ -78,7 +81,8 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
             disturbance=self._disturbance,
         )
         self._simulation = Simulation(episode, self._backend, keep_views=False)
-        self._teacher, self._stopping = Teacher(episode, self._spaces.limits), False
+        self._teacher = Teacher(episode, self._spaces.limits)
+        self._finish: tuple[Ending, str] | None = None  # as asked for, with the reason for declining
         self._teacher.consult(self._simulation.truth(), 0.0)
         return self._observe(), self._info()
 
@@ -98,8 +102,13 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         if np.shape(action) != (4,):
             raise InputError(f"An action has shape (4,), not {np.shape(action)}.")
         reward = 0.0
-        if self._stopping:
-            simulation.end(Ending.STOPPED)
+        finish, self._finish = self._finish, None
+        if finish and finish[0] == Ending.STOPPED and simulation.will_change:
+            changes = simulation.changes_made
+            while simulation.ending is None and simulation.changes_made == changes:
+                reward += self._fly(np.zeros(4))
+        elif finish:
+            simulation.end(*finish)
         elif not np.isfinite(action).all():
             simulation.end(Ending.INVALID_PLAN, f"the action {action} is not finite")
         else:
@@ -115,8 +124,15 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         return self._observe(), reward, simulation.ending is not None and not truncated, truncated, info
 
     def stop(self) -> None:
-        """Declare the task done. The next `step` ignores its action and returns the verdict."""
-        self._stopping = True
+        """Declare the task done. The next `step` ignores its action and returns the verdict.
+
+        If the instruction has yet to change, that step instead holds still until it does, and the flight goes on.
+        """
+        self._finish = Ending.STOPPED, ""
+
+    def decline(self, reason: str = "") -> None:
+        """Declare that the task cannot or should not be done. The next `step` brakes, and returns the verdict."""
+        self._finish = Ending.DECLINED, reason
 
     def tilt_camera(self, angle: float) -> None:
         """Turn the camera towards this many radians above the horizon, over the next steps."""
@@ -148,8 +164,7 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         return float(elapsed * (2 * made @ wanted - made @ made))
 
     def _observe(self) -> Arrays:
-        spaces = self._spaces
-        return spaces.encode(self.simulation.observe(spaces.image_size, spaces.depth, spaces.sees_truth), self._teacher)
+        return self._spaces.encode(self.simulation.read(self._spaces.request), self._teacher)
 
     def _info(self) -> dict[str, Any]:
-        return {"instruction": self.simulation.episode.instruction, "seed": self.simulation.episode.seed}
+        return {"instruction": self.simulation.instruction, "seed": self.simulation.episode.seed}

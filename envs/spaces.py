@@ -1,6 +1,7 @@
 """Observations and actions as Gymnasium has them. docs/reference/gymnasium.md gives each key."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,42 +13,69 @@ from numpy.typing import NDArray
 from flyproof.core.errors import InputError, unknown_name
 from flyproof.core.frames import Floats, Pose, turned
 from flyproof.envs.observation import Observation, Truth
+from flyproof.envs.sensing import SensorRequest, history_fault
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.legs.land import TOUCHDOWN_SPEED
 from flyproof.scenarios.reference import Progress
+from flyproof.scenarios.sensors import FORWARD, IMU
 from flyproof.scenarios.vehicle import Vehicle, load_vehicle
 
 INSTRUCTION_BYTES = 512
 FAR = 1000.0  # bounds every real-valued observation; depth reads this where nothing is hit
+STATUS = ("battery", "intrinsics")  # what `sensors` may name besides the vehicle's own
 Arrays = dict[str, NDArray[Any]]
 
 
 class Spaces:
     """The Gymnasium spaces of one vehicle. The environment and `GymnasiumPolicy` both convert through this."""
 
-    def __init__(self, vehicle: Vehicle | str | Path, observation: str, image_size: int, depth: bool) -> None:
+    def __init__(
+        self,
+        vehicle: Vehicle | str | Path,
+        observation: str,
+        image_size: int,
+        depth: bool,
+        sensors: Sequence[str] = (),
+        history: int = 0,
+        history_period: float = 0.1,
+    ) -> None:
         if observation not in ("camera", "state"):
             raise unknown_name("observation", observation, ("camera", "state"))
         if depth and observation == "state":
             raise InputError('Depth comes from the camera: use observation="camera".')
         if image_size < 1:
             raise InputError(f"image_size must be at least 1 pixel, not {image_size}.")
+        if fault := history_fault(history, history_period):
+            raise InputError(f"{fault}.")
         self.vehicle = vehicle = vehicle if isinstance(vehicle, Vehicle) else load_vehicle(vehicle)
         self.limits = np.array([vehicle.max_speed, vehicle.max_speed, vehicle.max_climb, vehicle.max_yaw_rate])
-        self.sees_truth, self.depth, size = observation == "state", depth, (image_size, image_size)
-        self.image_size = None if self.sees_truth else size
+        sensors = (sensors,) if isinstance(sensors, str) else tuple(sensors)
+        sees_truth, size = observation == "state", (image_size, image_size)
+        self._status = [name for name in STATUS if name in sensors and name not in vehicle.sensor_names]
+        own = tuple(name for name in sensors if name not in self._status)
+        self.request = SensorRequest(None if sees_truth else size, depth, sees_truth, own, (), history, history_period)
         self.action = Box(-1.0, 1.0, (4,), np.float32)
         spaces: dict[str, gymnasium.Space[Any]] = {
             "instruction": Box(0, 255, (INSTRUCTION_BYTES,), np.uint8),
             "odometry": Box(-FAR, FAR, (9,), np.float32),
         }
-        if self.sees_truth:
+        if sees_truth:
             spaces["true_state"] = Box(-FAR, FAR, (12,), np.float32)
             spaces["true_reference_action"] = Box(-1.0, 1.0, (4,), np.float32)
-        else:
-            spaces["image"] = Box(0, 255, (*size, 3), np.uint8)
-        if depth:
-            spaces["depth"] = Box(0.0, FAR, size, np.float32)
+        frames = (history + 1,) if history else ()
+        for name in self.request.sizes(vehicle):
+            spaces[_key("image", name)] = Box(0, 255, (*frames, *size, 3), np.uint8)
+            if depth:
+                spaces[_key("depth", name)] = Box(0.0, FAR, (*frames, *size), np.float32)
+            if "intrinsics" in self._status:
+                spaces[_key("intrinsics", name)] = Box(0.0, np.inf, (4,), np.float32)
+        spaces |= {
+            _key("range", name): Box(0.0, FAR, (1,), np.float32) for name in own if name in vehicle.range_finders
+        }
+        if IMU in own:
+            spaces[IMU] = Box(-FAR, FAR, (6,), np.float32)
+        if "battery" in self._status:
+            spaces["battery"] = Box(0.0, FAR, (2,), np.float32)
         self.observation = Dict(list(spaces.items()))
 
     def command(self, action: NDArray[Any]) -> Floats:
@@ -60,10 +88,18 @@ class Spaces:
             "instruction": encode_instruction(seen.instruction).copy(),
             "odometry": _bounded([*odometry.position, odometry.yaw, *odometry.velocity, odometry.tilt, seen.time]),
         }
-        if seen.image is not None:
-            arrays["image"] = seen.image
-        if seen.depth is not None:
-            arrays["depth"] = _bounded(seen.depth)
+        for name, camera in seen.cameras.items():
+            frames = [*(earlier.cameras[name] for earlier in seen.history), camera]
+            arrays[_key("image", name)] = np.stack([one.image for one in frames]) if seen.history else camera.image
+            if camera.depth is not None:
+                arrays[_key("depth", name)] = _bounded([one.depth for one in frames] if seen.history else camera.depth)
+            if "intrinsics" in self._status:
+                arrays[_key("intrinsics", name)] = np.array(camera.intrinsics[2:], np.float32)
+        arrays |= {_key("range", name): _bounded([distance]) for name, distance in seen.ranges.items()}
+        if seen.imu:
+            arrays[IMU] = _bounded([*seen.imu.acceleration, *seen.imu.angular_velocity])
+        if "battery" in self._status:
+            arrays["battery"] = _bounded([seen.energy_used, seen.energy_left])
         if seen.truth and teacher:
             arrays["true_state"] = teacher.true_state(seen.truth, seen.time)
             arrays["true_reference_action"] = teacher.action.astype(np.float32)
@@ -116,6 +152,19 @@ def decode_instruction(padded: NDArray[np.uint8]) -> str:
 def along_heading(motion: Floats, pose: Pose) -> Floats:
     """World-frame x, y, z and yaw as forward, left, up and yaw."""
     return np.array([*turned(motion, -pose.yaw).tolist(), motion[3]])
+
+
+def _key(kind: str, sensor: str) -> str:
+    return kind if sensor == FORWARD else f"{kind}_{sensor}"
+
+
+def sensors_of(keys: Sequence[str]) -> list[str]:
+    """The `sensors` that give an observation these keys."""
+    names = []
+    for kind, _, sensor in (key.partition("_") for key in keys):
+        names += [kind] if kind in (IMU, *STATUS) else []
+        names += [sensor] if sensor and kind in ("image", "depth", "intrinsics", "range") else []
+    return list(dict.fromkeys(names))
 
 
 def _bounded(values: Any) -> NDArray[np.float32]:

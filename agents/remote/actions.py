@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from flyproof.agents.plans import Steps, Stop, Velocities
+from flyproof.agents.plans import Decline, Steps, Stop, Velocities
 from flyproof.agents.remote.wiring import RADIANS, ActionWiring
 from flyproof.agents.tensors import PADDED_WIDTH, as_array, is_padded
 from flyproof.core.frames import Floats, turned
@@ -24,10 +24,18 @@ class ColumnsError(ShapeError):
 
 def read_reply(reply: Any, wiring: ActionWiring, odometry: Odometry) -> tuple[Velocities | Steps | Stop, bool]:
     """The plan, and whether the server says that it is the last."""
-    last = _says_done(reply, wiring)
+    reason = _find(reply, wiring.decline_key) if wiring.decline_key else None
+    if isinstance(reason, str):
+        if reason:
+            return Decline(reason), True
+    elif _is_raised(reply, wiring.decline_key, wiring):
+        return Decline(), True
+    last = _is_raised(reply, wiring.stop_key, wiring)
     if last and all(_is_empty(_find(reply, key)) for key in wiring.key):
         return Stop(), True
     rows = _table(reply, wiring)[: wiring.chunk] * wiring.scale + wiring.offset
+    if "decline" in wiring.columns and rows[0, wiring.columns.index("decline")] > wiring.stop_above:
+        return Decline(), True
     if "stop" in wiring.columns and (stops := rows[:, wiring.columns.index("stop")] > wiring.stop_above).any():
         if stops[0]:
             return Stop(), True
@@ -77,13 +85,13 @@ def _is_empty(value: Any) -> bool:
     return value is None or (value.size == 0 if isinstance(value, np.ndarray) else value == [])
 
 
-def _says_done(reply: Any, wiring: ActionWiring) -> bool:
-    flag = _find(reply, wiring.stop_key) if wiring.stop_key else None
+def _is_raised(reply: Any, key: str | None, wiring: ActionWiring) -> bool:
+    flag = _find(reply, key) if key else None
     if flag is None:
         return False
-    values = _numbers(flag, str(wiring.stop_key))
+    values = _numbers(flag, str(key))
     if values.size != 1:
-        raise ShapeError(f"{wiring.stop_key!r} with the wrong shape: {values.shape}, not one flag")
+        raise ShapeError(f"{key!r} with the wrong shape: {values.shape}, not one flag")
     return values.item() > wiring.stop_above
 
 

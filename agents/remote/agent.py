@@ -35,6 +35,7 @@ from flyproof.core.frames import Pose
 from flyproof.envs.observation import Observation
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.reference import CONTROL_DT
+from flyproof.scenarios.sensors import FORWARD, IMU
 
 LINKS: dict[str, type[Link]] = {
     "openpi": OpenPiLink,
@@ -105,7 +106,7 @@ class RemoteAgent(SharedAgent):
     def reset(self, seed: int) -> None:
         if not self._seated:
             self._reconnect(TIMEOUT)
-        self._seed, self._first = seed, True
+        self._seed, self._first, self._instruction = seed, True, ""
         self._true_pose: Callable[[], Pose] | None = None
         self._last_plan: tuple[float, Trajectory] | None = None  # with its capture, once the server has said "done"
         with self._talking() as link:
@@ -121,11 +122,15 @@ class RemoteAgent(SharedAgent):
             link.ask({native.KEY: call})
 
     def act(self, observation: Observation) -> Plan:
-        if self._last_plan is not None:
-            return _rest_of(*self._last_plan, observation)
+        if self._last_plan is not None and observation.instruction == self._instruction:
+            rest = _rest_of(*self._last_plan, observation)
+            if isinstance(rest, Stop):  # if it is asked again, it is about new words
+                self._last_plan = None
+            return rest
+        self._last_plan, self._instruction = None, observation.instruction
         with self._talking() as link:
             if self.wiring is None:
-                call = {"call": "act", "observation": native.observation_message(observation)}
+                call = {"call": "act", **native.observation_message(observation)}
                 reply = self._ask(link, {native.KEY: call | {"pose": self._true_pose and self._true_pose()}})
                 return native.read_plan(reply.get(native.KEY) if isinstance(reply, dict) else None)
             request = link.request(inputs_of(observation, self.wiring, self._seed, self._first))
@@ -155,6 +160,11 @@ class RemoteAgent(SharedAgent):
             )
         else:
             self.wiring = Wiring.layered(link.usual_wiring(), announced.get("wiring", {}), given)
+            if self.wiring.observation.history and not link.STACKS_IMAGES:
+                raise InputError(
+                    f"observation.history does not apply to {self.address.protocol}://. An Isaac-GR00T server says "
+                    "itself which past frames it wants, and UAV-Flow's takes one."
+                )
             card = _wired_card(self.wiring, self.address.protocol, str(announced.get("weights", "")))
         details: dict[str, Any] = {"protocol": self.address.protocol, "server": self._metadata}
         if self.wiring is not None:
@@ -266,9 +276,15 @@ class RemoteAgent(SharedAgent):
 
 def _wired_card(wiring: Wiring, protocol: str, weights: str) -> AgentCard:
     wanted = wiring.observation
+    cameras = [*wanted.cameras, *wanted.camera_depths, *wanted.intrinsics]
+    looks_forward = wanted.image or wanted.blank_images or wanted.depth or FORWARD in cameras
     return AgentCard(
-        image_size=wanted.image_size if wanted.image or wanted.blank_images or wanted.depth else None,
-        depth=bool(wanted.depth),
+        image_size=wanted.image_size if looks_forward else None,
+        depth=bool(wanted.depth or wanted.camera_depths),
+        sensors=(*wanted.ranges, *([IMU] if wanted.imu else [])),
+        image_sizes=dict.fromkeys((name for name in cameras if name != FORWARD), wanted.image_size),
+        history=wanted.history,
+        history_period=wanted.history_period,
         rate=wiring.rate or 1 / max(wiring.action.period, CONTROL_DT),
         latency=wiring.latency,
         executor=wiring.executor,

@@ -15,6 +15,7 @@ from flyproof.core.errors import InputError, import_extra
 class GrootLink(Link):
     """See `Link`. The server's modality configuration gives the keys, and how many past frames it wants."""
 
+    STACKS_IMAGES = False
     _held: ExitStack | None = None
 
     def open(self) -> dict[str, Any]:

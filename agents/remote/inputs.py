@@ -35,22 +35,53 @@ class Inputs(NamedTuple):
 def inputs_of(observation: Observation, wiring: Wiring, seed: int, first: bool) -> Inputs:
     """`first` says that the episode has had no request yet."""
     wanted = wiring.observation
-    images = {}
-    if (image := observation.image) is not None:
-        image = image[..., ::-1] if wanted.colors == "bgr" else image
-        image = np.ascontiguousarray(image.transpose(2, 0, 1) if wanted.image_layout == "chw" else image)
+    moments = (*observation.history, observation)
+
+    def over_time(frames: list[Any]) -> Any:
+        return np.ascontiguousarray(np.stack(frames) if wanted.history else frames[0])
+
+    def laid_out(frames: list[Any]) -> NDArray[np.uint8]:
+        frames = [frame[..., ::-1] if wanted.colors == "bgr" else frame for frame in frames]
+        return over_time([frame.transpose(2, 0, 1) if wanted.image_layout == "chw" else frame for frame in frames])
+
+    images, depths = {}, {}
+    if observation.image is not None:
+        image = laid_out([moment.image for moment in moments])
         images = dict.fromkeys(wanted.image, image) | dict.fromkeys(wanted.blank_images, np.zeros_like(image))
-    terms = _terms(observation, wanted)
-    states = {key: np.array([terms[name] for name in names], np.float32) for key, names in wanted.state.items()}
+    for name, keys in wanted.cameras.items():
+        images |= dict.fromkeys(keys, laid_out([moment.cameras[name].image for moment in moments]))
+    if observation.depth is not None:
+        depths = dict.fromkeys(wanted.depth, over_time([moment.depth for moment in moments]))
+    for name, keys in wanted.camera_depths.items():
+        depths |= dict.fromkeys(keys, over_time([moment.cameras[name].depth for moment in moments]))
     others: dict[str, Any] = {
         **wanted.constants,
         **dict.fromkeys(wanted.seed, seed),
         **dict.fromkeys(wanted.reset, first),
+        **{key: depth / np.float32(METRES[wanted.length]) for key, depth in depths.items()},
     }
-    if observation.depth is not None:
-        others |= dict.fromkeys(wanted.depth, observation.depth / np.float32(METRES[wanted.length]))
+    for name, keys in wanted.intrinsics.items():
+        others |= dict.fromkeys(keys, observation.cameras[name].intrinsics.matrix.astype(np.float32))
     texts = dict.fromkeys(wanted.instruction, observation.instruction)
-    return Inputs(images, states, texts, others, observation.time / wiring.action.period)
+    return Inputs(images, _states(observation, wanted), texts, others, observation.time / wiring.action.period)
+
+
+def _states(observation: Observation, wanted: ObservationWiring) -> dict[str, NDArray[np.float32]]:
+    terms = _terms(observation, wanted)
+    states = {key: [terms[name] for name in names] for key, names in wanted.state.items()}
+    for name, keys in wanted.ranges.items():
+        states |= {key: [_finite(observation.ranges[name] / METRES[wanted.length])] for key in keys}
+    if imu := observation.imu:
+        axes = wanted.to_metres / METRES[wanted.length]
+        # An angular velocity is an axial vector, so it changes sign on left-handed axes.
+        spin = axes @ imu.angular_velocity * np.linalg.det(axes) / RADIANS[wanted.angle]
+        states |= {key: [*axes @ imu.acceleration / METRES[wanted.length], *spin] for key in wanted.imu}
+    return {key: np.array(values, np.float32) for key, values in states.items()}
+
+
+def _finite(value: float) -> float:
+    """Neither JSON nor a network takes infinity."""
+    return value if math.isfinite(value) else -1.0
 
 
 def _terms(observation: Observation, wanted: ObservationWiring) -> dict[str, float]:
@@ -67,5 +98,8 @@ def _terms(observation: Observation, wanted: ObservationWiring) -> dict[str, flo
         "path_length": odometry.path_length / METRES[wanted.length],
         "time": observation.time,
         "zero": 0.0,
+        "landed": float(observation.landed),
+        "energy_used": observation.energy_used,
+        "energy_left": _finite(observation.energy_left),
     }
     return {name: value + 0.0 for name, value in terms.items()}  # not -0.0: some servers print the state into a prompt

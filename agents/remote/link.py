@@ -26,6 +26,8 @@ class Link(ABC):
     `ReportedError` when the policy failed, and `ValueError` when the reply cannot be read.
     """
 
+    STACKS_IMAGES = True  # it can send a history as one array
+
     def __init__(self, address: Address, settings: ServerSettings, token: str | None, timeout: float) -> None:
         self.address, self.settings, self.token, self.timeout = address, settings, token, timeout
 

@@ -8,24 +8,71 @@ from typing import Any
 
 import numpy as np
 
-from flyproof.agents.plans import Move, Moves, Plan, Poses, Steps, Stop, Velocities
+from flyproof.agents.plans import Decline, Move, Moves, Plan, Poses, Steps, Stop, Velocities
 from flyproof.agents.tensors import plain_notes
-from flyproof.envs.observation import Observation, Odometry
+from flyproof.core.frames import Pose
+from flyproof.envs.backend import CameraPose, VehicleState
+from flyproof.envs.observation import CameraImage, ImuReading, Observation, Odometry, Truth
 from flyproof.scenarios.episode import Episode
+from flyproof.scenarios.sensors import FORWARD, Intrinsics
 
 KEY = "flyproof"
 FORMAT = 1
-_PLANS: dict[str, Any] = {kind.__name__: kind for kind in (Velocities, Steps, Moves, Poses, Stop)}
+_PLANS: dict[str, Any] = {kind.__name__: kind for kind in (Velocities, Steps, Moves, Poses, Decline, Stop)}
+_FIRST_FIELDS = ("instruction", "time", "odometry", "image", "depth")  # all that a server of 0.2.0 takes
 
 
 def observation_message(observation: Observation) -> dict[str, Any]:
-    return {
-        name: value for name, value in vars(observation).items() if name in ("instruction", "time", "image", "depth")
-    } | {"odometry": vars(observation.odometry)}
+    """The part of a call that holds it."""
+    parts = _parts(observation)
+    return {"observation": {name: parts.pop(name) for name in _FIRST_FIELDS}, "sensors": parts}
 
 
-def read_observation(message: dict[str, Any]) -> Observation:
-    return replace(Observation(**message), odometry=Odometry(**message["odometry"]))
+def _parts(observation: Observation) -> dict[str, Any]:
+    cameras = {name: dict(vars(camera)) for name, camera in observation.cameras.items()}
+    if FORWARD in cameras:  # sent once
+        del cameras[FORWARD]["image"], cameras[FORWARD]["depth"]
+    return vars(observation) | {
+        "truth": observation.truth and _truth_parts(observation.truth),
+        "odometry": vars(observation.odometry),
+        "cameras": cameras,
+        "imu": observation.imu and vars(observation.imu),
+        "history": [_parts(earlier) for earlier in observation.history],
+    }
+
+
+def _truth_parts(truth: Truth) -> dict[str, Any]:
+    return truth._asdict() | {
+        "state": vars(truth.state),
+        "cameras": {name: vars(one) for name, one in truth.cameras.items()},
+    }
+
+
+def _whole_truth(parts: dict[str, Any]) -> Truth:
+    cameras = {name: CameraPose(**one) for name, one in parts["cameras"].items()}
+    state, delays = VehicleState(**parts["state"]), tuple(parts["delays"])
+    return Truth(Pose(*parts["pose"]), state, parts["touching"], delays, parts["ids"], cameras)
+
+
+def read_observation(call: dict[str, Any]) -> Observation:
+    return _whole(call["observation"] | call.get("sensors", {}))
+
+
+def _whole(parts: dict[str, Any]) -> Observation:
+    forward = {"image": parts["image"], "depth": parts["depth"]}
+    cameras = {
+        name: CameraImage(**(forward | camera | {"intrinsics": Intrinsics(*camera["intrinsics"])}))
+        for name, camera in parts.get("cameras", {}).items()
+    }
+    return replace(
+        Observation(**parts),
+        odometry=Odometry(**parts["odometry"]),
+        intrinsics=Intrinsics(*parts["intrinsics"]) if parts.get("intrinsics") else None,
+        cameras=cameras,
+        truth=_whole_truth(parts["truth"]) if parts.get("truth") else None,
+        imu=ImuReading(**parts["imu"]) if parts.get("imu") else None,
+        history=tuple(map(_whole, parts.get("history", ()))),
+    )
 
 
 def plan_message(plan: Plan) -> dict[str, Any]:
@@ -38,7 +85,7 @@ def plan_message(plan: Plan) -> dict[str, Any]:
         value = getattr(plan, name)
         if name == "moves":
             value = [move.name for move in value]
-        elif value is not None:
+        elif value is not None and name != "reason":
             value = float(value) if name in ("tilt", "period") else np.asarray(value)
         message[name] = value
     return message
@@ -68,7 +115,7 @@ def read_episode(message: dict[str, Any]) -> Episode:
     from flyproof.scenarios.scenario import load_scenario, make_episode, scenario_names
     from flyproof.scenarios.vehicle import Vehicle
 
-    if message["scenario"] in scenario_names():
+    for words in (None, message["instruction"]) if message["scenario"] in scenario_names() else ():
         episode = make_episode(
             load_scenario(message["scenario"]),
             message["seed"],
@@ -76,7 +123,7 @@ def read_episode(message: dict[str, Any]) -> Episode:
             opposite=message["opposite"],
             vehicle=Vehicle.model_validate_json(message["vehicle"]),
             disturbance=Disturbance.model_validate_json(message["disturbance"]),
-            instruction=message["instruction"],
+            instruction=words,
         )
         if episode_message(episode) == message:
             return episode

@@ -11,14 +11,14 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from flyproof.agents.agent import FREE_TEXT, Agent, AgentCard, AgentUnavailableError, read_card
-from flyproof.agents.plans import Plan, Stop
+from flyproof.agents.plans import Decline, Plan, Stop
 from flyproof.agents.provenance import declared_digests, provenance_of, watch_files
 from flyproof.agents.remote import native
 from flyproof.agents.remote.arrays import MAX_MESSAGE, pack, unpack
@@ -28,11 +28,14 @@ from flyproof.agents.validation import plan_fault
 from flyproof.core.errors import import_extra
 from flyproof.core.frames import Pose, level, rotation_matrix, turned, wrap
 from flyproof.envs.backend import camera_pose
-from flyproof.envs.observation import OPTICAL_AXES, Observation, Odometry
+from flyproof.envs.observation import OPTICAL_AXES, CameraImage, Observation, Odometry
 from flyproof.scenarios.reference import CONTROL_DT
+from flyproof.scenarios.sensors import FORWARD, Intrinsics
 from flyproof.scenarios.vehicle import Vehicle
 
 IMAGE, DEPTH, STATE, TILT_KEY = "observation/image", "observation/depth", "observation/state", "observation/tilt"
+INTRINSICS = "observation/intrinsics"
+FREE_WORDS = {"notes", "reason"}  # of a plan, where an agent may repeat an option
 HANDOVER = 1.0  # s to wait for a copy whose client has just hung up, before loading another
 INTERNAL_ERROR, TRY_AGAIN = 1011, 1013  # WebSocket close codes
 
@@ -126,11 +129,17 @@ def make_server(copies: Copies, listener: socket.socket, token: str | None = Non
 def _metadata(copies: Copies) -> dict[str, Any]:
     card = copies.card
     width, height = card.image_size or (1, 1)
-    observation = {"image": [IMAGE] if card.image_size else [], "image_size": [width, height], "seed": "seed"}
+    observation: dict[str, Any] = {
+        "image": [IMAGE] if card.image_size else [],
+        "image_size": [width, height],
+        "seed": "seed",
+    }
     observation |= {
         "depth": [DEPTH] if card.depth else [],
         "state": {STATE: ["x", "y", "z", "yaw"], TILT_KEY: ["tilt"]},
     }
+    if card.image_size:
+        observation["intrinsics"] = {FORWARD: INTRINSICS}
     wiring = {"rate": card.rate, "latency": card.latency, "executor": card.executor, "observation": observation}
     wiring["trained_for"] = card.trained_for
     wiring["action"] = {"key": ["actions", "tilts"], "columns": ["x", "y", "z", "yaw", "tilt"]}
@@ -156,8 +165,8 @@ class _Conversation:
         if call.get("pose"):
             self._pose = Pose(*call["pose"])
         if call["call"] == "act":
-            message = native.plan_message(self._agent.act(native.read_observation(call["observation"])))
-            return message | {"notes": self._secrets.hide_within(message["notes"])}
+            message = native.plan_message(self._agent.act(native.read_observation(call)))
+            return message | self._secrets.hide_within({key: message[key] for key in message.keys() & FREE_WORDS})
         if call["call"] == "reset":
             self._agent.reset(call["seed"])
         elif self._card.sees_truth:
@@ -173,6 +182,8 @@ class _Conversation:
         card = self._card
         if card.sees_truth:
             raise ValueError("this agent needs the simulator's truth, which only Flyproof's own client can give")
+        if needs := [*card.sensors, *card.image_sizes, *(["a history"] if card.history else [])]:
+            raise ValueError(f"this agent reads {', '.join(needs)}, which only Flyproof's own client can give")
         if self._last is None or request.get("reset"):
             self._last = None
             self._agent.reset(int(request.get("seed", 0)))
@@ -180,7 +191,8 @@ class _Conversation:
         plan = self._agent.act(observation)
         if fault := plan_fault(plan, card, observation.odometry):
             raise ValueError(f"the agent's plan is invalid: {fault}")
-        return _as_velocities(plan, observation.odometry)
+        reply = _as_velocities(plan, observation.odometry)
+        return reply | {"decline": self._secrets.hide(plan.reason) or True} if isinstance(plan, Decline) else reply
 
 
 def _observation(request: dict[str, Any], card: AgentCard, last: Observation | None) -> Observation:
@@ -206,10 +218,19 @@ def _observation(request: dict[str, Any], card: AgentCard, last: Observation | N
         yaw = before.yaw + wrap(yaw - before.yaw)
         velocity = (position - before.position) / max(time - last.time, 1e-3)
         path_length = before.path_length + math.dist(position, before.position)
-    camera = camera_pose(Vehicle(), position, level(yaw), tilt)
+    vehicle = Vehicle()
+    camera = camera_pose(vehicle, position, level(yaw), tilt)
     rotation = rotation_matrix(camera.quaternion) @ OPTICAL_AXES
     odometry = Odometry(position, yaw, velocity, path_length, camera.position, rotation, tilt)
-    return Observation(str(request.get("prompt", "")), time, odometry, image, depth)
+    observation = Observation(str(request.get("prompt", "")), time, odometry, image, depth, radius=vehicle.radius)
+    if image is None:
+        return observation
+    lens = Intrinsics.of(vehicle.camera.fov_deg, width, height)
+    if INTRINSICS in request:
+        (fx, _, cx), (_, fy, cy), _ = array(INTRINSICS, (3, 3)).astype(float).tolist()
+        lens = Intrinsics(width, height, fx, fy, cx, cy)
+    taken = CameraImage(time, image, depth, lens, camera.position, rotation)
+    return replace(observation, intrinsics=lens, cameras={FORWARD: taken})
 
 
 def _as_velocities(plan: Plan, odometry: Odometry) -> dict[str, Any]:

@@ -71,6 +71,8 @@ class OpenVlaLink(_HttpLink):
 class UavFlowLink(_HttpLink):
     """See `Link`."""
 
+    STACKS_IMAGES = False
+
     def usual_wiring(self) -> Mapping[str, Any]:
         unreal = {"axes": "fru", "length": "cm"}
         state = {"proprio": ("x", "y", "z", "yaw")}

@@ -5,22 +5,48 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from flyproof.agents.agent import MAX_SIDE
 from flyproof.agents.executors import EXECUTORS
 from flyproof.core.errors import InputError, unknown_name
 from flyproof.core.frames import Floats
 from flyproof.core.settings import Settings, single_value
+from flyproof.envs.sensing import history_fault
 
 DIRECTIONS = {"f": (1, 0, 0), "b": (-1, 0, 0), "l": (0, 1, 0), "r": (0, -1, 0), "u": (0, 0, 1), "d": (0, 0, -1)}
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}
 RADIANS = {"rad": 1.0, "deg": math.pi / 180}
 
 Term = Literal[
-    "x", "y", "z", "yaw", "turned", "sin_yaw", "cos_yaw", "vx", "vy", "vz", "tilt", "path_length", "time", "zero"
+    "x",
+    "y",
+    "z",
+    "yaw",
+    "turned",
+    "sin_yaw",
+    "cos_yaw",
+    "vx",
+    "vy",
+    "vz",
+    "tilt",
+    "path_length",
+    "time",
+    "zero",
+    "landed",
+    "energy_used",
+    "energy_left",
 ]
-Column = Literal["x", "y", "z", "yaw", "tilt", "stop", "skip"]
+Column = Literal["x", "y", "z", "yaw", "tilt", "stop", "decline", "skip"]
 Side = Annotated[int, Field(gt=0, le=MAX_SIDE)]
 
 
@@ -86,6 +112,20 @@ class ObservationWiring(Conventions):
     seed: Keys = ()
     reset: Keys = ()
     constants: dict[str, JsonValue] = Field(default_factory=dict)
+    # From the name of a sensor to its keys.
+    cameras: dict[str, Keys] = Field(default_factory=dict)
+    camera_depths: dict[str, Keys] = Field(default_factory=dict)
+    intrinsics: dict[str, Keys] = Field(default_factory=dict)
+    ranges: dict[str, Keys] = Field(default_factory=dict)
+    imu: Keys = ()
+    history: int = 0
+    history_period: float = 0.1
+
+    @model_validator(mode="after")
+    def _history_can_be_kept(self) -> Self:
+        if fault := history_fault(self.history, self.history_period):
+            raise ValueError(fault)
+        return self
 
 
 class ActionWiring(Conventions):
@@ -100,6 +140,7 @@ class ActionWiring(Conventions):
     scale: Numbers = (1.0,)
     offset: Numbers = (0.0,)
     stop_key: str | None = "done"
+    decline_key: str | None = "decline"
     stop_above: float = 0.5
     tilt_deg: float | None = Field(default=None, ge=-90, le=90)
 

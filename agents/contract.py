@@ -5,9 +5,10 @@ class TestMyAgent(AgentContract):
         return MyAgent()
 """
 
+from collections.abc import Callable
 from contextlib import closing, nullcontext
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 
@@ -19,7 +20,9 @@ from flyproof.agents.trajectory import anchor
 from flyproof.agents.validation import plan_fault
 from flyproof.core.frames import Floats
 from flyproof.envs.backends import make_backend
+from flyproof.envs.observation import Observation
 from flyproof.scenarios.scenario import load_scenario, make_episode
+from flyproof.scenarios.vehicle import load_vehicle
 
 DEADLINE = 60.0  # s for a server's answer
 TOLERANCE = 1e-4  # m and rad between plans that count as the same
@@ -29,6 +32,7 @@ class AgentContract:
     """Works as the base of a pytest class, or mixed into a `unittest.TestCase`. It judges no skill."""
 
     scenario = "orbit"  # whose training episodes the agent is shown
+    vehicle = "default"  # a name or a file; it must have the sensors that the card names
     seconds = 2.0  # of each
     repeats = True  # False for a policy whose randomness cannot be seeded, as behind most servers
 
@@ -48,15 +52,11 @@ class AgentContract:
     def test_it_takes_any_words(self) -> None:
         agent = self.make_agent()
         for words in ("", "Fliege um das grüne Fass, 绕着它飞。", "Fly on, and on. " * 60):  # the first is --ablate's
-            self._paths(agent, instruction=words)
+            self._paths(agent, partial(replace, instruction=words))
 
     def test_it_takes_a_black_image(self) -> None:
         """As `--ablate vision` gives it."""
-        agent = self.make_agent()
-        width, height = agent.card.image_size or (0, 0)
-        image = np.zeros((height, width, 3), np.uint8) if agent.card.image_size else None
-        depth = np.full((height, width), np.inf, np.float32) if agent.card.depth else None
-        self._paths(agent, image=image, depth=depth)
+        self._paths(self.make_agent(), lambda seen: seen.with_images(np.zeros_like, lambda depth: depth + np.inf))
 
     def test_an_episode_depends_on_its_seed_alone(self) -> None:
         """Or its verdict would depend on which worker flew it, and after what."""
@@ -72,13 +72,15 @@ class AgentContract:
             "and all randomness must come from its seed"
         )
 
-    def _paths(self, agent: Agent, seed: int = 0, **changes: Any) -> list[Floats]:
-        """Each plan's times and states, for observations with those changes."""
-        episode = make_episode(load_scenario(self.scenario), seed, "train")
+    def _paths(
+        self, agent: Agent, change: Callable[[Observation], Observation] = lambda seen: seen, seed: int = 0
+    ) -> list[Floats]:
+        """Each plan's times and states, for observations with that change."""
+        episode = make_episode(load_scenario(self.scenario), seed, "train", vehicle=load_vehicle(self.vehicle))
         card = read_card(agent)
         with closing(make_backend()) as backend:
             moments = expert_moments(episode, backend, card, self.seconds)
-        moments = [moment._replace(observation=replace(moment.observation, **changes)) for moment in moments]
+        moments = [moment._replace(observation=change(moment.observation)) for moment in moments]
         with agent.seat(DEADLINE) if isinstance(agent, SharedAgent) else nullcontext():
             plans = rehearse(agent, card, episode, moments)
         paths = []

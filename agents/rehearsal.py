@@ -33,7 +33,7 @@ def expert_moments(episode: Episode, backend: Backend, card: AgentCard, seconds:
             if simulation.time >= len(moments) / card.rate - CONTROL_DT / 20:
                 seen = simulation.read(card.request)
                 moments.append(ExpertStep(seen, pose, progress))
-            command, progress = episode.reference.step(pose, simulation.time, progress)
+            command, progress = simulation.consult(progress)
             if command is None:
                 return
             yield Setpoint.following(command, pose)

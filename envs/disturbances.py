@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from flyproof.core.frames import Floats
 from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.reference import CONTROL_DT
+from flyproof.scenarios.sensors import FORWARD
 
 GUST_TIME = 1.5  # s over which gusts are correlated
 GUST_SHAPE = np.array([1.0, 1.0, 0.5])  # a floor and a roof damp the vertical ones
@@ -55,17 +56,21 @@ def odometry_bias(disturbance: Disturbance, seed: int) -> Floats:
 
 
 def degrade(
-    image: NDArray[np.uint8], disturbance: Disturbance, seed: int, step: int, effect: str = "camera"
+    image: NDArray[np.uint8], disturbance: Disturbance, seed: int, step: int, camera: str = FORWARD, noise: float = 0.0
 ) -> NDArray[np.uint8]:
-    """The picture after light, blur and noise, in that order. Done to the pixels, so that every back end has it."""
-    if disturbance.light == 1 and not disturbance.camera_blur and not disturbance.camera_noise:
+    """The picture after light, blur and noise, in that order. Done to the pixels, so that every back end has it.
+
+    `noise` is that of the camera of this name, which adds to the disturbance's.
+    """
+    noise = math.hypot(noise, disturbance.camera_noise)
+    if disturbance.light == 1 and not disturbance.camera_blur and not noise:
         return image
     pixels = image * np.float32(disturbance.light)
     if disturbance.camera_blur:
         from scipy.ndimage import gaussian_filter  # slow to import, and seldom needed
 
         pixels = gaussian_filter(pixels, disturbance.camera_blur * image.shape[1] / BLUR_WIDTH, axes=(0, 1))
-    if disturbance.camera_noise:
-        noise = stream(seed, effect, step).standard_normal(image.shape, dtype=np.float32)
-        pixels += 255 * disturbance.camera_noise * noise
+    if noise:
+        rng = stream(seed, "camera" if camera == FORWARD else f"camera/{camera}", step)
+        pixels += 255 * noise * rng.standard_normal(image.shape, dtype=np.float32)
     return np.clip(np.rint(pixels), 0, 255).astype(np.uint8)

@@ -13,11 +13,10 @@ from flyproof.core.frames import Floats
 from flyproof.envs.backends import make_backend
 from flyproof.envs.simulation import Simulation
 from flyproof.envs.spaces import Arrays, Spaces, Teacher, along_heading
-from flyproof.scenarios.checks import Verdict, judge
+from flyproof.scenarios.checks import Verdict
 from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.episode import Split
 from flyproof.scenarios.flight import Ending
-from flyproof.scenarios.logs import as_written
 from flyproof.scenarios.reference import CONTROL_DT
 from flyproof.scenarios.scenario import load_scenario, make_episode
 from flyproof.scenarios.vehicle import Vehicle
@@ -140,7 +139,7 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
 
     def verdict(self) -> Verdict:
         """The flight so far, judged as `flyproof run` would judge it."""
-        return judge(as_written(self.simulation.flight())[1], self.simulation.episode.task)
+        return self.simulation.verdict()
 
     def render(self) -> Any:
         """The camera's picture, with `render_mode="rgb_array"`."""
@@ -153,7 +152,7 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
     def _fly(self, command: Floats) -> float:
         """The reward is |c|^2 - |u - c|^2 a second, for the reference's command c and the motion u really made.
 
-        Hovering earns nothing, obeying earns most, and going to and fro loses.
+        Hovering earns nothing, obeying earns most, and going to and fro loses. With no reference there is no such reward.
         """
         simulation, wanted = self.simulation, self._teacher.action
         before, started = simulation.pose(), simulation.time
@@ -161,7 +160,7 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         elapsed = simulation.time - started
         made = along_heading(np.subtract(simulation.pose(), before), before) / elapsed / self._spaces.limits
         self._teacher.consult(simulation.truth(), simulation.time)
-        return float(elapsed * (2 * made @ wanted - made @ made))
+        return 0.0 if simulation.episode.reference.missing else float(elapsed * (2 * made @ wanted - made @ made))
 
     def _observe(self) -> Arrays:
         return self._spaces.encode(self.simulation.read(self._spaces.request), self._teacher)

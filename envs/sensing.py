@@ -135,7 +135,7 @@ class SensorSuite:
         """Take the readings that are due of sensors slower than the control loop. The rest are taken when read."""
         step = len(log) - 1
         for name in self._slow:
-            if name not in self._held or _latest_step(self._sensors[name], step) == step:
+            if name not in self._held or latest_step(self._sensors[name], step) == step:
                 self._held[name] = self._take(name, log)
 
     def read(self, log: Sequence[LogEntry]) -> Readings:
@@ -156,7 +156,7 @@ class SensorSuite:
         if isinstance(sensor, RangeFinder):
             return self._range(name, sensor, step)
         assert isinstance(sensor, Imu)
-        return self._feel(sensor, log[_latest_step(sensor, max(0, step - 1))], log[-1], step)
+        return self._feel(sensor, log[latest_step(sensor, max(0, step - 1))], log[-1], step)
 
     def _shoot(self, name: str, camera: Camera, now: LogEntry, step: int) -> Shot:
         size, disturbance = self._sizes[name], self._episode.disturbance
@@ -165,13 +165,10 @@ class SensorSuite:
         else:
             frame = cast(NamedSensors, self._backend).look(camera, now.tilt, *size)
             pose = mounted_pose(camera, now.state.position, now.state.quaternion, now.tilt)
-        if camera.noise:
-            noise = math.hypot(camera.noise, disturbance.camera_noise)
-            disturbance = disturbance.model_copy(update={"camera_noise": noise})
         lens, depth = Intrinsics.of(camera.fov_deg, *size), frame.depth if self._depth else None
         if depth is not None and camera.depth:
             depth = measured_depth(depth, camera.depth, lens, stream(self._seed, f"depth/{name}", step))
-        image = degrade(frame.rgb, disturbance, self._seed, step, "camera" if name == FORWARD else f"camera/{name}")
+        image = degrade(frame.rgb, disturbance, self._seed, step, name, camera.noise)
         return Shot(CameraImage(now.time, image, depth, lens, *self._odometer.locate(pose)), pose, frame.ids)
 
     def _range(self, name: str, finder: RangeFinder, step: int) -> float:
@@ -198,7 +195,7 @@ class SensorSuite:
         )
 
 
-def _latest_step(sensor: Sensor, step: int) -> int:
+def latest_step(sensor: Sensor, step: int) -> int:
     """The last step, up to this one, at which a reading fell due."""
     per_step = sensor.rate * CONTROL_DT
     return math.ceil(math.floor(step * per_step + 1e-9) / per_step - 1e-9)

@@ -20,10 +20,13 @@ from flyproof.envs.observation import Observation, Odometer, Odometry, Truth
 from flyproof.envs.sensing import SensorRequest, SensorSuite
 from flyproof.envs.surroundings import measure_surroundings
 from flyproof.envs.termination import LogEntry, ending_of, has_moved, is_at_rest
+from flyproof.scenarios.checks import Verdict, judge
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.flight import TAKEN_OFF, Ending, Flight
-from flyproof.scenarios.movers import Traffic
-from flyproof.scenarios.reference import CONTROL_DT, Command
+from flyproof.scenarios.logs import as_written
+from flyproof.scenarios.movers import Traffic, as_walked
+from flyproof.scenarios.planning.variants import delayed
+from flyproof.scenarios.reference import CONTROL_DT, Command, Progress
 from flyproof.scenarios.sensors import FORWARD
 
 SIMULATION_VERSION = 2  # raised whenever the same commands on the same back end would fly, look or end differently
@@ -275,6 +278,16 @@ class Simulation:
             braking.append(self._advance((0.0, 0.0, 0.0), 0.0, braking=True))
             if braking[-1].collided:
                 self.ending = Ending.COLLISION
+
+    def verdict(self) -> Verdict:
+        """The flight so far, judged as a run would judge it: from the values that it writes."""
+        episode, flight = self.episode, as_written(self.flight())[1]
+        return judge(flight, episode.task, as_walked(episode.scene, flight), episode.vehicle)
+
+    def consult(self, progress: Progress) -> tuple[Command | None, Progress]:
+        """What the episode's reference would do now, knowing which movers are late."""
+        reference = delayed(self.episode.reference, self._traffic.delays(self.time))
+        return reference.step(self.pose(), self.time, progress)
 
     def flight(self) -> Flight:
         """Everything so far, from time 0. Clearance and views are measured now, so call this once."""

@@ -16,6 +16,7 @@ from flyproof.envs.observation import Observation, Truth
 from flyproof.envs.sensing import SensorRequest, history_fault
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.legs.land import TOUCHDOWN_SPEED
+from flyproof.scenarios.planning.variants import delayed
 from flyproof.scenarios.reference import Progress
 from flyproof.scenarios.sensors import FORWARD, IMU
 from flyproof.scenarios.vehicle import Vehicle, load_vehicle
@@ -115,7 +116,7 @@ class Teacher:
 
     def consult(self, truth: Truth, time: float) -> None:
         """Call this once for each step."""
-        command, self._progress = self._episode.reference.step(truth.pose, time, self._progress)
+        command, self._progress = delayed(self._episode.reference, truth.delays).step(truth.pose, time, self._progress)
         if command is None:  # after a landing, staying means staying down
             motion = np.array([0.0, 0.0, -TOUCHDOWN_SPEED * truth.touching, 0.0])
         else:

@@ -98,7 +98,8 @@ class DiffWam(Agent):
     def act(self, observation: Observation) -> Plan:
         assert observation.image is not None
         network, odometry = self.network, observation.odometry
-        if self._mission is None:
+        if self._mission is None or observation.instruction != self._instruction:
+            self._instruction: str = observation.instruction
             self._texts = network.texts(observation.instruction)
             glimpses = network.look(observation.image, self._texts, unaided(odometry.tilt)).estimate
             self._mission = Mission(glimpses.double().numpy(), odometry)

@@ -47,7 +47,9 @@ class DreamFly(Agent):
     def act(self, observation: Observation) -> Plan:
         assert observation.image is not None
         network, odometry = self.network, observation.odometry
-        if self._before is None:
+        if self._before is None or observation.instruction != self._instruction:
+            self._instruction: str = observation.instruction
+            self._memory = None  # it holds how far through the old words the flight had come
             self._texts = network.texts(observation.instruction)
         digests = network.perception.digests(observation.image[None], [odometry.tilt], self._texts)
         motion, self._before = ego_motion(self._before or odometry, odometry), odometry

@@ -44,7 +44,9 @@ class WareFly(Agent):
 
     def act(self, observation: Observation) -> Plan:
         assert observation.image is not None
-        if not self._digests:
+        if not self._digests or observation.instruction != self._instruction:
+            self._instruction: str = observation.instruction
+            self._digests = []  # each was made with the old words
             self._text = self.network.text(observation.instruction)
         tilts = [observation.odometry.tilt]
         self._digests.append(self.network.perception.digests(observation.image[None], tilts, self._text))

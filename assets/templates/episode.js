@@ -61,14 +61,23 @@ class EpisodeView {
   }
 
   heading(linkTo) {
-    const { id, instruction, family, tag = [], disturbance, opposite } = this.row;
-    const chips = [family, ...tag, disturbance !== "none" && disturbance].filter(Boolean);
+    const { id, instruction, family, tag = [], factor = [], disturbance, opposite, changes = [] } = this.row;
+    const heldOut = factor.filter((label) => label.endsWith("held out"));
+    const chips = [family, ...tag, ...heldOut, disturbance !== "none" && disturbance].filter(Boolean);
+    const said = [{ time: 0, instruction: instruction || id }, ...changes];
+    const lines = said.map((words, index) => html("h2", {},
+      index > 0 && html("button", { class: "chip", onclick: () => this.seek(words.time) }, `${figure(words.time)} s`),
+      words.instruction));
+    this.followers.push((now) => {
+      const inForce = said.findLastIndex(({ time }) => time <= now + 1e-6);
+      lines.forEach((line, index) => line.classList.toggle("idle", index !== inForce));
+    });
     return html("div", { class: "heading" },
       html("a", { class: "muted", href: linkTo({ episode: null }) }, "Overview"),
       html("span", { class: "muted" }, `/ ${id}`),
       chips.map((text) => html("span", { class: "chip" }, text)),
       opposite && html("a", { class: "chip", href: linkTo({ episode: opposite }) }, "Opposite instruction →"),
-      html("h2", {}, instruction || id));
+      lines);
   }
 
   stage(flight) {
@@ -103,7 +112,7 @@ class EpisodeView {
 
   controls(flights, linkTo) {
     const { clock } = this;
-    const timeline = new Timeline(flights, clock.duration, (time) => this.seek(time));
+    const timeline = new Timeline(flights, this.row.changes ?? [], clock.duration, (time) => this.seek(time));
     const play = html("button", { class: "play", onclick: () => clock.toggle() });
     const readout = html("output", { class: "time", "aria-live": "off" });
     const link = html("a", {}, "Link to this moment");
@@ -134,6 +143,7 @@ class EpisodeView {
         "A curve is the margin to a condition, which is not met while the curve is in the red. ",
         flights.length > 1 && "The baseline's is grey and dashed. ",
         "Upright lines mark a stage completed (green) and the failure (red). ",
+        this.row.changes && "A grey one marks a new instruction. ",
         "A plan's bar runs from picture to answer, and is red if it was not flown; grey is time spent waiting."));
   }
 

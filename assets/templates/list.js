@@ -1,7 +1,7 @@
 // The filters and the list. Only the rows in sight are in the document, however long the run.
 
 const ROW_HEIGHT = 50;
-const FACETS = ["status", "cause", "subject", "scenario", "family", "tag", "disturbance", "endpoint"];
+const FACETS = ["status", "cause", "subject", "scenario", "family", "factor", "tag", "disturbance", "endpoint"];
 const PLURALS = { status: "outcomes", family: "families" };
 
 class EpisodeList {
@@ -53,7 +53,7 @@ class EpisodeList {
   filter(chosen, query) {
     const words = query.toLowerCase().split(/\s+/).filter(Boolean);
     const has = (held, value) => (Array.isArray(held) ? held.includes(value) : held === value);
-    const text = (row) => (row.text ??= [row.id, row.instruction, row.cause, ...row.flights.map((flight) => flight.reason)]
+    const text = (row) => (row.text ??= [row.id, wordsOf(row), row.cause, ...row.flights.map((flight) => flight.reason)]
       .join(" ").toLowerCase());
     this.shown = DATA.rows.filter((row) =>
       chosen.every(([facet, value]) => has(row[facet], value)) && words.every((word) => text(row).includes(word)));
@@ -92,6 +92,11 @@ class EpisodeList {
       },
       html("b", {}, row.id),
       html("em", {}, row.status === "failed" ? row.cause : row.status),
-      html("span", {}, row.instruction || row.flights.at(-1).reason))));
+      html("span", {}, wordsOf(row) || row.flights.at(-1).reason))));
   }
+}
+
+/** The instruction, and each change of it. */
+function wordsOf({ instruction, changes = [] }) {
+  return [instruction, ...changes.map((change) => change.instruction)].join(" → ");
 }

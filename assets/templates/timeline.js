@@ -1,13 +1,15 @@
 // Margins, clearance, height and plans on one time axis. With two flights, each lane holds a curve for each.
 
 class Timeline {
-  /** `flights` have a `detail`; `seek` is called with the time that is pointed at. */
-  constructor(flights, duration, seek) {
+  /** `flights` have a `detail`; `changes` are of the instruction; `seek` is called with the time that is pointed at. */
+  constructor(flights, changes, duration, seek) {
     this.flights = flights;
     this.span = Math.max(duration, 0.1);
     this.readouts = [];
     this.playhead = html("div", { class: "playhead" });
-    const scrubber = html("div", { class: "scrubber" }, flights.flatMap((flight) => this.moments(flight)), this.playhead);
+    const told = changes.filter(({ time }) => time <= this.span)
+      .map(({ time }) => html("div", { class: "moment told", style: `left: ${this.along(time)}` }));
+    const scrubber = html("div", { class: "scrubber" }, told, flights.flatMap((flight) => this.moments(flight)), this.playhead);
     scrubber.onpointerdown = (event) => {
       scrubber.setPointerCapture(event.pointerId);
       scrubber.onpointermove(event);
@@ -23,6 +25,8 @@ class Timeline {
       this.ruler(),
       collided ? [clearance, ...this.marginLanes()] : [...this.marginLanes(), clearance],
       this.curveLane("height", metres("z"), false, false),
+      flights.some(({ detail }) => detail.energy?.length) && this.curveLane("energy used",
+        flights.map(({ detail }) => ({ time: detail.time, values: detail.energy ?? [], unit: "Wh" })), false, false),
       flights.map((flight) => this.planLane(flight)),
       scrubber);
   }

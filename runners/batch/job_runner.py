@@ -14,7 +14,8 @@ from flyproof.agents.provenance import provenance_of, watch_files
 from flyproof.agents.secrets import Secrets
 from flyproof.core.errors import InputError
 from flyproof.core.frames import Floats
-from flyproof.envs.backend import Backend, BackendError
+from flyproof.envs.backend import Backend, BackendError, Feature
+from flyproof.envs.features import features_of, require_episode
 from flyproof.runners.agent_calls import AgentFailedError
 from flyproof.runners.answers import ANSWERS, encode_answers, first_difference
 from flyproof.runners.batch.describing import describe, difference_from
@@ -125,11 +126,23 @@ class JobRunner:
                 agent = self._agent = self._make_agent(self._slot)
                 card = self._card = read_card(agent)
             self._secrets, backend = provenance_of(agent).secrets, self._simulator()
+            self._require_flyable(backend)
             with watch_files(opened):
                 first = warm_up(self._fly_first, self._config.warm_up, self._config.deadline)
             with chdir(self._home):
                 self._described = describe(self._config, agent, card, backend, opened, first)
         return self._described
+
+    def _require_flyable(self, backend: Backend) -> None:
+        """Refuse a scenario that the simulator cannot show before any is flown, by the first episode of each."""
+        if features_of(backend) >= set(Feature):
+            return
+        for key in self._config.warm_up:
+            try:
+                episode = self._episode(key)
+            except InputError:
+                continue
+            require_episode(backend, episode)
 
     def _simulator(self) -> Backend:
         if self._backend is None:
@@ -233,7 +246,7 @@ class JobRunner:
             flight = replace(flown.flight, ending=Ending.AGENT_ERROR, ending_detail=frozen)
             flown = replace(flown, flight=flight, answers=flown.answers[:-1])
         with chdir(self._home):
-            files = record_flight(job.key, episode, flown, self._card.image_size, self._config.arguments.ablate)
+            files = record_flight(job.key, episode, flown, self._card, self._config.arguments.ablate)
         return Files(files | {ANSWERS: encode_answers(flown.answers)}, spent=self._spent)
 
 

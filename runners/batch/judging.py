@@ -3,8 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
+from flyproof.agents.agent import AgentCard
 from flyproof.runners.records import ConditionResult, EpisodeKey, EpisodeResult, Setup
 from flyproof.runners.records.episode import encode_episode
+from flyproof.runners.records.result import Change
 from flyproof.runners.records.views import VIEWS, encode_views
 from flyproof.runners.report.detail import DETAIL, encode_detail
 from flyproof.runners.rollout import Ablation, Rollout
@@ -13,21 +15,28 @@ from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.logs import as_written
 from flyproof.scenarios.metrics import measure
+from flyproof.scenarios.movers import as_walked
 from flyproof.scenarios.reference import Progress
+from flyproof.scenarios.scene import Scene
+from flyproof.scenarios.sensors import FORWARD
 from flyproof.scenarios.task import Task
+from flyproof.scenarios.vehicle import Vehicle
 
 
 def record_flight(
-    key: EpisodeKey, episode: Episode, flown: Rollout, image_size: tuple[int, int] | None, ablate: Ablation | None
+    key: EpisodeKey, episode: Episode, flown: Rollout, card: AgentCard, ablate: Ablation | None
 ) -> dict[str, bytes]:
     """Judge the values as they are written, so that `flyproof score` on the files gives the same verdict."""
     rules = episode.task.rules
     assert rules is not None  # or it could not have been flown
     trajectory, flight = as_written(flown.flight)
+    scene, sizes = as_walked(episode.scene, flight), card.request.sizes(episode.vehicle)
     reference = episode.reference.rollout(episode.start, 0.0, Progress(), rules.duration or rules.time_limit)
     result = EpisodeResult(
         **dict(key),
         instruction=episode.instruction,
+        changes=tuple(Change(time=change.time, instruction=change.instruction) for change in episode.changes),
+        factors=dict(episode.factors),
         family=episode.family,
         tags=episode.tags,
         disturbed=episode.disturbance.model_dump(exclude_defaults=True),
@@ -35,7 +44,7 @@ def record_flight(
         ending_detail=flown.flight.ending_detail,
         duration=float(flight.time[-1]),
         execution=flown.execution,
-        **verdict_fields(flight, reference, episode.task),
+        **verdict_fields(flight, reference, episode.task, scene, episode.vehicle),
     )
     setup = Setup(
         vehicle=episode.vehicle,
@@ -43,19 +52,22 @@ def record_flight(
         start=episode.start,
         start_tilt=episode.start_tilt,
         target=episode.target,
-        image_size=image_size,
+        image_size=sizes.pop(FORWARD, None),
         ablate=ablate,
+        image_sizes=sizes,
+        movers_wait=episode.movers_wait,
+        charge=episode.charge,
     )
     files = encode_episode(episode, result, setup, trajectory, reference, flown.plans)
-    files[DETAIL] = encode_detail(result, flight, reference, episode.task, episode.scene, flown.plans)
+    files[DETAIL] = encode_detail(result, flight, reference, episode.task, scene, episode.vehicle, flown.plans)
     if flown.views:
         files[VIEWS] = encode_views(flown.views)
     return files
 
 
-def verdict_fields(flight: Flight, reference: Flight, task: Task) -> dict[str, Any]:
+def verdict_fields(flight: Flight, reference: Flight, task: Task, scene: Scene, vehicle: Vehicle) -> dict[str, Any]:
     """The fields of an `EpisodeResult` that the checks and metrics decide."""
-    verdict, metrics = judge(flight, task), measure(flight, reference, task)
+    verdict, metrics = judge(flight, task, scene, vehicle), measure(flight, reference, task)
     broken = {condition.name for condition in verdict.conditions if condition.stage is None and not condition.passed}
     cause = verdict.cause
     return {

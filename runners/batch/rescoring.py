@@ -70,7 +70,7 @@ def _judged_again(run: Run, result: EpisodeResult, scenario_at: Callable[[str], 
     if not prints.suite.startswith(f"v{GENERATOR_VERSION}/"):
         todays = _todays_task(record, run.info.instruction, scenario_at)
         task, notes = todays or task, [] if todays else [STORED_TASK]
-    fields = verdict_fields(record.flight, record.reference, task)
+    fields = verdict_fields(record.flight, record.reference, task, record.scene, record.setup.vehicle)
     by_the_clock = result.ending in (Ending.SETTLED, Ending.LANDED, Ending.TIME_LIMIT)
     if by_the_clock and f"flight-v{SIMULATION_VERSION}" not in prints.simulator.split("/"):
         notes.append(CUT_SHORT)

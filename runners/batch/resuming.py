@@ -30,7 +30,7 @@ def require_same_verdicts(run: Run, plan: RunPlan) -> None:
             continue
         record, stored = run.record(result.id), None
         with suppress(InputError, OSError):  # a damaged file costs only its own episode
-            stored = record.flight, record.task
+            stored = record.flight, record.task, record.scene, record.setup.vehicle
         if stored and judge(*stored).passed != (result.outcome == "passed"):
             raise InputError(
                 f"{run.path} holds verdicts of another check: {result.id} {result.outcome} then, and would not now. "

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from flyproof.scenarios.scenario import Scenario, load_scenario, make_episode, s
 
 BASIC_MOTIONS = {"forward", "translate", "vertical", "rotate"}
 MOST_SCENARIOS = 3
+PICTURES = ("image", "depth", "cameras", "history")  # the fields of an observation that hold them
 
 
 def known_scenarios(probe: AgentProbe) -> list[Scenario]:
@@ -111,7 +111,7 @@ def _inputs(probe: AgentProbe, scenarios: Sequence[Scenario]) -> Iterator[Findin
     episode = first_episode(scenarios)
     others = [first_episode(scenarios, opposite=True).instruction, MOTIONS[1].words, MOTIONS[2].opposite, ""]
     yield depends_on(probe, "words", episode, [{"instruction": words} for words in others])
-    if probe.card.image_size is None:
+    if not probe.card.request.sizes(probe.vehicle):
         yield Finding("warn", "image", "it ignores the image: it asks for none")
         return
     orbit = make_episode(load_scenario("orbit"), 0, "train")
@@ -119,16 +119,12 @@ def _inputs(probe: AgentProbe, scenarios: Sequence[Scenario]) -> Iterator[Findin
     elsewhere = probe.moments(turned_away, 0.05)[0].observation
     for shown in (episode, orbit):
         seen = probe.moments(shown, 0.05)[0].observation
-        assert seen.image is not None
-        mirrored = {
-            "image": seen.image[:, ::-1].copy(),
-            "depth": None if seen.depth is None else seen.depth[:, ::-1].copy(),
-        }
-        changes: list[dict[str, Any]] = [
-            mirrored,
-            {"image": elsewhere.image, "depth": elsewhere.depth},
-            {"image": np.zeros_like(seen.image)},
-        ]
+        variants = (
+            seen.with_images(lambda image: image[:, ::-1].copy(), lambda depth: depth[:, ::-1].copy()),
+            elsewhere,
+            seen.with_images(np.zeros_like),
+        )
+        changes = [{name: getattr(other, name) for name in PICTURES} for other in variants]
         if (finding := depends_on(probe, "image", shown, changes)).mark == "ok":
             break
     yield finding

@@ -20,6 +20,7 @@ from flyproof.runners.agent_calls import AgentCaller, AgentFailedError, warm_up_
 from flyproof.runners.rollout import rollout
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.flight import Ending, Flight
+from flyproof.scenarios.vehicle import Vehicle
 
 HORIZON = 1.0  # s of a plan that say which way it goes
 _NO_LIMITS = AgentCard(max_speed=math.inf, max_yaw_rate=math.inf)
@@ -75,13 +76,14 @@ class AgentProbe:
     agent: Agent
     backend: Backend
     deadline: float
+    vehicle: Vehicle = field(default_factory=Vehicle)  # with the sensors that it reads
     card: AgentCard = field(init=False)  # as it was when the agent was made
 
     def __post_init__(self) -> None:
         self.card = read_card(self.agent)
 
     def moments(self, episode: Episode, seconds: float) -> list[ExpertStep]:
-        return expert_moments(episode, self.backend, self.card, seconds)
+        return expert_moments(replace(episode, vehicle=self.vehicle), self.backend, self.card, seconds)
 
     def ask(self, episode: Episode, moments: Sequence[ExpertStep], cold: bool = False) -> list[Answer]:
         """Its answers to the moments of one episode, which it does not fly. `cold` gives it the time of a warm-up."""
@@ -94,7 +96,7 @@ class AgentProbe:
         """With its own executor and latency, for at most that long."""
         assert episode.task.rules is not None
         rules = episode.task.rules.model_copy(update={"time_limit": seconds})
-        short = replace(episode, task=episode.task.model_copy(update={"rules": rules}))
+        short = replace(episode, vehicle=self.vehicle, task=episode.task.model_copy(update={"rules": rules}))
         heard: list[tuple[Observation, Any]] = []
         flight = rollout(
             short,

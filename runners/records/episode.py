@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from flyproof.core.storage import Document, Stored, reading
 from flyproof.runners.records.result import EpisodeResult
@@ -40,6 +40,9 @@ class Setup(Document):
     target: int | None  # index into the scene's objects
     image_size: tuple[int, int] | None  # width and height of what the agent saw
     ablate: Literal["vision", "language"] | None = None  # what was withheld from it
+    image_sizes: dict[str, tuple[int, int]] = Field(default_factory=dict)  # of the other cameras that it read
+    movers_wait: bool = False
+    charge: float | None = None  # Wh at the start, if the episode says
 
 
 class _PlanRow(Stored):
@@ -104,11 +107,18 @@ class EpisodeRecord:
 
     @cached_property
     def scene(self) -> "Scene":
-        """The warehouse."""
+        """The warehouse, in which each mover follows the track that it really did."""
+        from flyproof.scenarios.movers import as_walked
+
+        return as_walked(self.timetabled_scene, self.flight)
+
+    @cached_property
+    def timetabled_scene(self) -> "Scene":
+        """The warehouse as the episode began, before any mover had waited for the vehicle."""
         from flyproof.scenarios.world import load_scene
 
         with reading(self.path / SCENE) as path:
-            return load_scene(path.read_bytes())
+            return load_scene(path.read_bytes(), self.path)
 
     @cached_property
     def plans(self) -> list[dict[str, Any]]:
@@ -140,7 +150,7 @@ def encode_episode(
     """The files of an episode's folder, by name."""
     from flyproof.core.settings import dump_yaml
     from flyproof.scenarios.logs import write_trajectory
-    from flyproof.scenarios.world import save_scene
+    from flyproof.scenarios.world.storage import scene_files
 
     return {
         RESULT: result.encode(),
@@ -149,5 +159,5 @@ def encode_episode(
         REFERENCE: write_trajectory(reference).encode(),
         TASK: dump_yaml(episode.task).encode(),
         PLANS: b"".join(json.dumps(plan).encode() + b"\n" for plan in plans),
-        SCENE: save_scene(episode.scene),
+        **scene_files(episode.scene, SCENE),
     }

@@ -52,7 +52,7 @@ def run_junit(run: Run) -> bytes:
         elif result.outcome == "passed":
             cases.append(Case(key.scenario, key.id, time=result.duration or 0.0))
         else:
-            detail = f"Instruction: {result.instruction}\n" if result.instruction else ""
+            detail = f"Instruction: {result.words}\n" if result.instruction else ""
             detail += f"Fly it again: {run.info.command_for(key)}"
             message = f"{result.cause}: {result.reason}"
             fault: Fault = "failure" if result.outcome == "failed" else "error"

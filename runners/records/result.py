@@ -10,11 +10,13 @@ Outcome = Literal["passed", "failed", "error"]
 """`error` means no verdict: a worker, simulator or connection died. It is never the policy's fault."""
 ENDINGS = {
     "stopped": "the policy stopped",
+    "declined": "the policy declined",
     "landed": "the drone landed",
     "settled": "the drone kept still",
     "duration": "the task's set time was over",
     "time_limit": "time ran out",
     "collision": "the drone hit something",
+    "battery_empty": "the battery ran out",
     "invalid_plan": "a plan was invalid",
     "agent_error": "the policy raised an error or gave no answer",
 }
@@ -56,13 +58,22 @@ class ConditionResult(Stored):
     check: str = ""
 
 
+class Change(Stored):
+    """Words that replaced the instruction in flight, or would have had the flight lasted."""
+
+    time: float  # s
+    instruction: str
+
+
 class EpisodeResult(EpisodeKey, Document):
     """With the outcome `error`, only the key, `cause` and `reason` are filled in."""
 
     outcome: Outcome
-    instruction: str = ""
+    instruction: str = ""  # the first
+    changes: tuple[Change, ...] = ()
     family: str = ""
     tags: tuple[str, ...] = ()
+    factors: dict[str, bool] = Field(default_factory=dict)  # such as "floor plan": whether it is held out of training
     disturbed: dict[str, float] = Field(default_factory=dict)  # every disturbance in force, the scenario's own included
     ending: str | None = None  # a value of `Ending`
     ending_detail: str = ""
@@ -79,6 +90,11 @@ class EpisodeResult(EpisodeKey, Document):
     execution: dict[str, Any] = Field(default_factory=dict)  # the executor's counts
     conditions: tuple[ConditionResult, ...] = ()
     unjudged: tuple[str, ...] = ()  # what the flight's record cannot show, each as "subject: why"
+
+    @property
+    def words(self) -> str:
+        """All that the policy was to be told, as one text."""
+        return " ".join([self.instruction, *(f"(At {each.time:g} s) {each.instruction}" for each in self.changes)])
 
 
 def ending_words(ending: str) -> str:

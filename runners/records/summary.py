@@ -50,6 +50,7 @@ class Summary(Tally, Document):
     by_family: dict[str, Tally]
     by_tag: dict[str, Tally]
     by_disturbance: dict[str, Tally]  # keys such as "wind=3", "gusts=1, wind=3" and "none"
+    by_factor: dict[str, Tally] = Field(default_factory=dict)  # keys such as "wording: held out" and "wording: seen"
 
 
 def tally(results: Sequence[EpisodeResult]) -> Tally:
@@ -94,7 +95,13 @@ def summarise(results: Sequence[EpisodeResult], planned: int) -> Summary:
         by_family=_tally_by(results, lambda result: [result.family] if result.family else []),
         by_tag=dict(sorted(_tally_by(results, lambda result: result.tags).items())),
         by_disturbance=_tally_by(results, lambda result: [disturbance_label(result)]),
+        by_factor=dict(sorted(_tally_by(results, factor_labels).items())),
     )
+
+
+def factor_labels(result: EpisodeResult) -> list[str]:
+    """Its keys in `Summary.by_factor`."""
+    return [f"{factor}: {'held out' if held_out else 'seen'}" for factor, held_out in result.factors.items()]
 
 
 def disturbance_label(result: EpisodeResult) -> str:

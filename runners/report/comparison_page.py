@@ -54,7 +54,7 @@ def _row(
     sides = (comparison.baseline, comparison.candidate)
     return {
         "id": pair.candidate.id,
-        "instruction": known.instruction if known else "",
+        **(pages.words(known) if known else {"instruction": ""}),
         "status": _change(pair),
         "cause": pair.candidate.cause,
         **(pages.facets(known) if known else {"scenario": pair.candidate.scenario}),

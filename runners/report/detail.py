@@ -22,6 +22,7 @@ from flyproof.scenarios.checks import margins
 from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.task import Task
+from flyproof.scenarios.vehicle import Vehicle
 
 DETAIL = "review-1.js"
 """Raise the number when the page needs other content: older folders then get a new file from their record."""
@@ -33,6 +34,7 @@ def encode_detail(
     reference: Flight,
     task: Task,
     scene: Scene,
+    vehicle: Vehicle,
     plans: Sequence[Mapping[str, Any]],
 ) -> bytes:
     """The content of `DETAIL`."""
@@ -44,9 +46,10 @@ def encode_detail(
         **{axis: _numbers(column, 3) for axis, column in zip("xyz", flight.position.T, strict=True)},
         "yaw": _numbers(np.unwrap(flight.yaw) if flight.yaw is not None else 0 * flight.time, 3),
         "clearance": [] if flight.clearance is None else _numbers(flight.clearance, 2),
+        "energy": [] if flight.energy is None else _numbers(flight.energy, 2),
         "waiting": [] if flight.waiting is None else flight.waiting.astype(int).tolist(),
         "map": _map(make_chart(task, flight, scene, reference)),
-        "margins": _margins(flight, task),
+        "margins": _margins(flight, task, scene, vehicle),
         "plans": [_plan(plan) for plan in plans],
     }
     return f"document.currentScript.detail = {json.dumps(detail, separators=(',', ':'))};\n".encode()
@@ -56,7 +59,9 @@ def ensure_detail(record: EpisodeRecord, result: EpisodeResult) -> None:
     """Make the file from the record, unless it is there and whole."""
     path = record.path / DETAIL
     if not _is_whole(path):
-        detail = encode_detail(result, record.flight, record.reference, record.task, record.scene, record.plans)
+        detail = encode_detail(
+            result, record.flight, record.reference, record.task, record.scene, record.setup.vehicle, record.plans
+        )
         try:
             write_file(path, detail)
         except OSError as error:
@@ -73,7 +78,7 @@ def _is_whole(path: Path) -> bool:
         return False
 
 
-def _margins(flight: Flight, task: Task) -> list[dict[str, Any]]:
+def _margins(flight: Flight, task: Task, scene: Scene, vehicle: Vehicle) -> list[dict[str, Any]]:
     return [
         {
             "stage": series.stage,
@@ -82,7 +87,7 @@ def _margins(flight: Flight, task: Task) -> list[dict[str, Any]]:
             "time": _numbers(series.time, 2),
             "values": _numbers(series.margin, 3),
         }
-        for series in margins(flight, task)
+        for series in margins(flight, task, scene, vehicle)
         if np.isfinite(series.margin).sum() > 1  # one point is no curve
     ]
 

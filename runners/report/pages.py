@@ -16,7 +16,7 @@ from flyproof.runners.records import EpisodeRecord, EpisodeResult, Run
 from flyproof.runners.records.episode import SETUP, TRAJECTORY, VIDEO
 from flyproof.runners.records.folder import DAMAGED, EPISODES
 from flyproof.runners.records.result import ENDINGS, ending_words
-from flyproof.runners.records.summary import disturbance_label
+from flyproof.runners.records.summary import disturbance_label, factor_labels
 from flyproof.runners.report.detail import DETAIL, ensure_detail
 from flyproof.runners.video import layout
 
@@ -72,12 +72,18 @@ def side(label: str, run: Run | None, page: Path) -> dict[str, Any]:
     return {"label": label, "episodes": quote(Path(os.path.relpath(folder, page.resolve().parent)).as_posix())}
 
 
+def words(result: EpisodeResult) -> dict[str, Any]:
+    """What the policy was told."""
+    return result.model_dump(mode="json", include={"instruction", "changes"} if result.changes else {"instruction"})
+
+
 def facets(result: EpisodeResult) -> dict[str, Any]:
     """What the list can be filtered by, whoever flew the episode."""
     return {
         "scenario": result.scenario,
         "family": result.family or None,
         "tag": result.tags,
+        "factor": factor_labels(result),
         "disturbance": disturbance_label(result),
     }
 

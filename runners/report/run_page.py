@@ -65,7 +65,7 @@ def _row(run: Run, result: EpisodeResult, pair: Sequence[EpisodeResult], on_dama
     endpoint = {None: None, True: "reached", False: "missed"}[result.endpoint_success]
     return {
         "id": result.id,
-        "instruction": result.instruction,
+        **pages.words(result),
         "opposite": next((other.id for other in pair if other.opposite != result.opposite), None),
         "status": result.outcome,
         "cause": None if result.outcome == "passed" else _cause(result),

@@ -128,7 +128,9 @@ def episodes_csv(entries: Sequence[TableRow]) -> str:
             **_identity(entry),
             **fixed,
             **{column: getattr(result, column) for column in columns.split()},
+            "instruction": result.words,
             "tags": " ".join(result.tags),
+            "held_out": "; ".join(factor for factor, held_out in result.factors.items() if held_out),
             "disturbance": disturbance_label(result),
             **result.metrics,
         }

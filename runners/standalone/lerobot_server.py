@@ -23,7 +23,8 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import ServerConnection, serve
 
 STATE = ["x", "y", "z", "turned", "tilt"]  # the dataset's columns, in the words of Flyproof's wiring
-ACTION = ["x", "y", "z", "yaw", "tilt", "stop"]
+ACTION = ["x", "y", "z", "yaw", "tilt", "stop", "decline"]  # a dataset with no refusals lacks the last
+IMAGES = "observation.images."
 
 
 class Policy:
@@ -32,29 +33,33 @@ class Policy:
     def __init__(self, checkpoint: Path, device: str, camera: str | None, image_size: int | None) -> None:
         config = PreTrainedConfig.from_pretrained(checkpoint)
         config.device = device
-        if config.action_feature.shape[0] != len(ACTION):
-            raise SystemExit(
-                f"{checkpoint} has {config.action_feature.shape[0]} actions, not Flyproof's {len(ACTION)}."
-            )
+        columns = ACTION[: config.action_feature.shape[0]]
+        if config.action_feature.shape[0] not in (len(ACTION) - 1, len(ACTION)):
+            raise SystemExit(f"{checkpoint} has {config.action_feature.shape[0]} actions, not Flyproof's 6 or 7.")
         if config.n_obs_steps != 1:
             raise SystemExit(f"{checkpoint} reads {config.n_obs_steps} frames at a time, and this server gives one.")
         self._camera = camera or next(iter(config.image_features))
         if self._camera not in config.image_features:
             raise SystemExit(f"{checkpoint} has no camera {self._camera}, only {', '.join(config.image_features)}.")
+        # A checkpoint that kept the dataset's name for its camera has kept those of the vehicle's other cameras too.
+        kept = config.image_features if self._camera == f"{IMAGES}front" else ()
+        self._others = [key for key in kept if key != self._camera and not key.startswith(f"{IMAGES}empty_camera")]
         self._model = get_policy_class(config.type).from_pretrained(checkpoint, config=config).eval()
         self._before, self._after = make_pre_post_processors(
             config, str(checkpoint), preprocessor_overrides={"device_processor": {"device": device}}
         )
         self._lock = threading.Lock()
         _, height, width = config.image_features[self._camera].shape
-        observation = {
+        observation: dict[str, Any] = {
             "image": "image",
             "image_size": [image_size or width, image_size or height],
             "instruction": "prompt",
             "state": {"state": STATE},
             "seed": "seed",
         }
-        action = {"key": "actions", "kind": "velocity", "period": 0.1, "columns": ACTION}
+        if self._others:
+            observation["cameras"] = {key.removeprefix(IMAGES): key for key in self._others}
+        action = {"key": "actions", "kind": "velocity", "period": 0.1, "columns": columns}
         wiring = {"rate": 2, "observation": observation, "action": action}
         self.metadata = {
             "policy": config.type,
@@ -64,6 +69,7 @@ class Policy:
     def infer(self, request: dict[str, Any], number: int) -> np.ndarray:
         batch = {
             self._camera: torch.tensor(request["image"]).permute(2, 0, 1) / 255,
+            **{key: torch.tensor(request[key]).permute(2, 0, 1) / 255 for key in self._others},
             "observation.state": torch.tensor(request["state"], dtype=torch.float32),
             "task": request["prompt"],
         }

@@ -6,15 +6,19 @@ from PIL import Image, ImageOps
 from scipy.spatial.transform import Rotation
 
 from flyproof.core.errors import InputError
-from flyproof.envs.backend import camera_pose
+from flyproof.envs.backend import mounted_pose
 from flyproof.envs.camera import Renderer
 from flyproof.envs.disturbances import degrade, episode_seed
+from flyproof.envs.sensing import latest_step
 from flyproof.runners.records import EpisodeRecord
 from flyproof.runners.records.views import VIEWS, StoredViews
 from flyproof.runners.video.chase import FOV_DEG, chase_poses, drone_parts, posed
-from flyproof.runners.video.layout import AGENT, CHASE
+from flyproof.runners.video.layout import AGENT, CHASE, Pane
+from flyproof.scenarios.sensors import FORWARD
 
 UNSEEN_SIZE = (128, 128)  # of the picture shown for an agent that asked for none
+INSET = 76  # px, the side of the picture of another camera that it read
+MOST_INSETS = 4
 
 
 class Cameras:
@@ -30,6 +34,11 @@ class Cameras:
         self._seed = episode_seed(result.scenario, result.split, result.seed)
         self._stored = StoredViews(record.path / VIEWS) if (record.path / VIEWS).exists() else None
         self._renderer = Renderer(record.scene)
+        others = () if self._stored else list(self._setup.image_sizes)[:MOST_INSETS]  # only one camera's are stored
+        self.insets = {
+            name: Pane(CHASE.left + CHASE.width - INSET * (place + 1), CHASE.top + CHASE.height - INSET, INSET, INSET)
+            for place, name in enumerate(reversed(others))
+        }
         self._drone = posed(drone_parts(self._setup.vehicle), flight.position, attitudes)
         self._chase = chase_poses(
             self._renderer, flight.time, flight.position, flight.yaw, flight.tilt, self._setup.vehicle.radius
@@ -44,18 +53,23 @@ class Cameras:
             return "Agent's view (vision ablated)"
         return "Agent's view, {} \u00d7 {}".format(*self._setup.image_size)
 
-    def seen(self, sample: int) -> Image.Image:
-        """What the agent got, or would have got had it asked then, at its own size."""
-        setup, time = self._setup, float(self._flight.time[sample])
-        size = setup.image_size or UNSEEN_SIZE
+    def seen(self, sample: int, name: str = FORWARD) -> Image.Image:
+        """What the agent got from that camera, or would have got had it asked then, at its own size."""
+        setup, camera = self._setup, self._setup.vehicle.all_cameras[name]
+        size = setup.image_sizes.get(name) or setup.image_size or UNSEEN_SIZE
         if setup.ablate == "vision":
             return Image.new("RGB", size)
         if self._stored is not None:
-            return self._stored.at(time)
-        attitude = self._quaternions[sample]
-        pose = camera_pose(setup.vehicle, self._flight.position[sample], attitude, float(self._tilt[sample]))
-        frame = self._renderer.render(pose, *size, setup.vehicle.camera.fov_deg, time)
-        return Image.fromarray(degrade(frame.rgb, setup.disturbance, self._seed, sample))
+            return self._stored.at(float(self._flight.time[sample]))
+        sample = latest_step(camera, sample)
+        pose = mounted_pose(camera, self._flight.position[sample], self._quaternions[sample], float(self._tilt[sample]))
+        frame = self._renderer.render(pose, *size, camera.fov_deg, float(self._flight.time[sample]))
+        return Image.fromarray(degrade(frame.rgb, setup.disturbance, self._seed, sample, name, camera.noise))
+
+    def inset(self, name: str, sample: int) -> NDArray[np.uint8]:
+        """One of the other cameras that the agent read."""
+        picture = ImageOps.pad(self.seen(sample, name), (INSET - 2, INSET - 2), Image.Resampling.BILINEAR)
+        return np.asarray(ImageOps.expand(picture, 1))
 
     def agent(self, sample: int) -> NDArray[np.uint8]:
         """`seen`, fitted to its pane. Enlarged pixels stay square, to show how little there was to go on."""

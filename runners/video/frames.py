@@ -29,15 +29,19 @@ def frames(record: EpisodeRecord) -> Iterator[NDArray[np.uint8]]:
     flight, result = record.flight, record.result
     cameras = Cameras(record)
     painter = MapPainter(make_chart(record.task, flight, record.scene, record.reference), MAP.width, result.failed_at)
-    card = np.asarray(_card(result, heard=record.setup.ablate != "language"))
+    said = [result.instruction, *(f"(At {change.time:g} s) {change.instruction}" for change in result.changes)]
+    cards = [np.asarray(_card(result, words, heard=record.setup.ablate != "language")) for words in said]
     captions = [_caption(cameras.agent_caption, AGENT), _caption("Chase view", CHASE)]
+    captions += [_caption(name, pane) for name, pane in cameras.insets.items()]
     end = float(flight.time[-1])
     for index in range(math.ceil(end * RATE - SLACK) + 1):
         sample = int(np.searchsorted(flight.time, index / RATE + SLACK, side="right")) - 1
         now = float(flight.time[sample])
-        frame = card.copy()
+        frame = cards[sum(change.time <= now + SLACK for change in result.changes)].copy()
         frame[AGENT.area] = cameras.agent(sample)
         frame[CHASE.area] = cameras.chase(sample)
+        for name, pane in cameras.insets.items():
+            frame[pane.area] = cameras.inset(name, sample)
         frame[MAP.area] = np.asarray(painter.paint(sample, _proposal(record.plans, now)))
         frame[DIVIDER.area] = ImageColor.getrgb(BACKGROUND)
         for pane, caption in captions:
@@ -54,11 +58,11 @@ def _proposal(plans: Sequence[Mapping[str, Any]], now: float) -> Sequence[Sequen
     return next((plan["path"] for plan in flown), ())
 
 
-def _card(result: EpisodeResult, heard: bool) -> Image.Image:
-    """All that is the same in every frame."""
+def _card(result: EpisodeResult, words: str, heard: bool) -> Image.Image:
+    """All that is the same in every frame while these words are in force."""
     card = Image.new("RGB", (WIDTH, HEIGHT), BACKGROUND)
     draw = ImageDraw.Draw(card)
-    instruction = result.instruction if heard else f"(Withheld from the agent) {result.instruction}"
+    instruction = words if heard else f"(Withheld from the agent) {words}"
     _write(draw, instruction, MARGIN, AGENT.top // 2, WIDTH - 2 * MARGIN, 17, TEXT)
     draw.rectangle([0, BAR.top, WIDTH, BAR.top + BAR.height - 1], TRACK)
     middle = (BAR.top + BAR.height + HEIGHT) // 2

@@ -67,6 +67,11 @@ def _collect_one(key: EpisodeKey, scenario: Scenario, vehicle: Vehicle, settings
     episode = episode_of(key, scenario, vehicle, None)
     pushed = np.random.default_rng([key.seed, key.opposite]).random() < settings.recoveries
     lerobot = settings.layout in LEROBOT_VERSIONS
+    if not lerobot and (episode.changes or episode.reference.declines):
+        raise InputError(
+            f"Scenario {episode.scenario!r} has {'an instruction that changes' if episode.changes else 'a refusal'}, "
+            "for which the warefly layout has no place: collect it as lerobot."
+        )
     with closing(make_backend("bullet")) as backend:
         flown = demonstrate(episode, backend, settings.image_size, settings.rate, pushed, tilts=lerobot)
     stage(folder, episode, hold_stop(flown) if lerobot else flown, settings.rate, as_video=lerobot)

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flyproof.core.errors import import_extra
-from flyproof.training.datasets.demonstration import ACTION_NAMES, STATE_NAMES, VIDEO, Staged
+from flyproof.scenarios.sensors import FORWARD
+from flyproof.training.datasets.demonstration import ACTION_NAMES, COLORS, READING, STATE_NAMES, Staged
 from flyproof.training.datasets.normalisation import normalisation_statistics
 
-CAMERA = "observation.images.front"
 CHUNK = 1000  # files a folder
 QUANTILES = {"q01": 0.01, "q10": 0.1, "q50": 0.5, "q90": 0.9, "q99": 0.99}
 PATHS = {
@@ -30,8 +30,8 @@ PATHS = {
     },
 }
 NORMALISED = {"observation.state": "state", "action": "actions"}  # with openpi's name for each
-# Isaac-GR00T's names for the camera, the instruction and the slices of `STATE_NAMES` and `ACTION_NAMES`.
-MODALITY = {
+# Isaac-GR00T's names for the instruction and the slices of `STATE_NAMES` and `ACTION_NAMES`.
+MODALITY: dict[str, dict[str, Any]] = {
     "state": {"position": {"start": 0, "end": 3}, "yaw": {"start": 3, "end": 4}, "tilt": {"start": 4, "end": 5}},
     "action": {
         "velocity": {"start": 0, "end": 3},
@@ -39,7 +39,6 @@ MODALITY = {
         "tilt": {"start": 4, "end": 5},
         "stop": {"start": 5, "end": 6},
     },
-    "video": {"front": {"original_key": CAMERA}},
     "annotation": {"human.task_description": {"original_key": "task_index"}},
 }
 
@@ -48,22 +47,24 @@ Columns = dict[str, NDArray[Any]]
 
 def write_lerobot(root: Path, episodes: Sequence[Staged], version: str, rate: int, size: int) -> None:
     arrow, parquet = import_extra("pyarrow", "lerobot"), import_extra("pyarrow.parquet", "lerobot")
-    sentences = dict.fromkeys(episode.about["instruction"] for episode in episodes)
+    sentences = dict.fromkeys(sentence for episode in episodes for sentence in episode.sentences)
     tasks = {sentence: number for number, sentence in enumerate(sentences)}
     tables: list[Columns] = []
-    frames = 0
+    frames, cameras = 0, _cameras(episodes[0])
+    declines = any("declines" in episode.about for episode in episodes)
     for number, episode in enumerate(episodes):
-        tables.append(_columns(episode, number, frames, tasks[episode.about["instruction"]], rate))
+        tables.append(_columns(episode, number, frames, tasks, rate, declines))
         frames += len(tables[-1]["index"])
         chunk, file = divmod(number, CHUNK)
         place = {"chunk_index": chunk, "file_index": file, "episode_chunk": chunk, "episode_index": number}
-        data, video = (_made(root / path.format(video_key=CAMERA, **place)) for path in PATHS[version].values())
         columns = {
             name: arrow.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1]) if values.ndim > 1 else values
             for name, values in tables[-1].items()
         }
-        parquet.write_table(arrow.table(columns), data)
-        shutil.copyfile(episode.folder / VIDEO, video)
+        parquet.write_table(arrow.table(columns), _made(root / PATHS[version]["data_path"].format(**place)))
+        for name, key in cameras.items():
+            video = root / PATHS[version]["video_path"].format(video_key=key, **place)
+            shutil.copyfile(episode.folder / f"{name}.mp4", _made(video))
 
     meta = root / "meta"
     meta.mkdir(exist_ok=True)
@@ -74,13 +75,16 @@ def write_lerobot(root: Path, episodes: Sequence[Staged], version: str, rate: in
         for name, theirs in NORMALISED.items()
     }
     _write_lines(meta / "norm_stats.json", [{"norm_stats": for_openpi}])
-    (meta / "modality.json").write_text(json.dumps(MODALITY, indent=1), encoding="utf-8")
+    modality = MODALITY | {"video": {key.rpartition(".")[2]: {"original_key": key} for key in cameras.values()}}
+    if declines:
+        modality["action"] = MODALITY["action"] | {"decline": {"start": 6, "end": 7}}
+    (meta / "modality.json").write_text(json.dumps(modality, indent=1), encoding="utf-8")
     (_write_v3_lists if version == "v3.0" else _write_v2_lists)(meta, episodes, tables, tasks, rate)
     totals = {"total_episodes": len(episodes), "total_frames": frames, "total_tasks": len(tasks)}
     if version == "v3.0":
         totals |= {"data_files_size_in_mb": 100, "video_files_size_in_mb": 200}
     else:
-        totals |= {"total_videos": len(episodes), "total_chunks": -(-len(episodes) // CHUNK)}
+        totals |= {"total_videos": len(episodes) * len(cameras), "total_chunks": -(-len(episodes) // CHUNK)}
     info = {
         "codebase_version": version,
         "robot_type": "quadrotor",
@@ -89,27 +93,45 @@ def write_lerobot(root: Path, episodes: Sequence[Staged], version: str, rate: in
         "fps": rate,
         "splits": {"train": f"0:{len(episodes)}"},
         **PATHS[version],
-        "features": _features(tables[0], rate, size),
+        "features": _features(tables[0], cameras.values(), rate, size),
     }
     (meta / "info.json").write_text(json.dumps(info, indent=1), encoding="utf-8")
 
 
-def _columns(episode: Staged, number: int, first_frame: int, task: int, rate: int) -> Columns:
-    states = episode.array("states")
+def _cameras(episode: Staged) -> dict[str, str]:
+    """The key of each camera, by name."""
+    names = list(episode.by_sensor(COLORS))
+    forward = FORWARD if "front" in names else "front"
+    return {name: f"observation.images.{forward if name == FORWARD else name}" for name in names}
+
+
+def _columns(
+    episode: Staged, number: int, first_frame: int, tasks: dict[str, int], rate: int, declines: bool
+) -> Columns:
+    """With `declines`, a seventh action says whether the stop is a refusal."""
+    states, actions = episode.array("states"), episode.array("actions")
+    if declines:
+        actions = np.column_stack([actions, actions[:, -1] * ("declines" in episode.about)])
+    # LeRobot takes any key under `observation` for an input of the policy, and a feature of one number for a scalar.
+    readings = {
+        f"sensors.{name}": (values if values.shape[1] > 1 else values[:, 0]).astype(np.float32)
+        for name, values in episode.by_sensor(READING).items()
+    }
     frame = np.arange(len(states), dtype=np.int64)
     return {
         "observation.state": states.astype(np.float32),
-        "action": episode.array("actions").astype(np.float32),
+        "action": actions.astype(np.float32),
+        **readings,
         "timestamp": (frame / rate).astype(np.float32),
         "frame_index": frame,
         "episode_index": np.full_like(frame, number),
         "index": first_frame + frame,
-        "task_index": np.full_like(frame, task),
+        "task_index": np.array([tasks[sentence] for sentence in episode.sentences], np.int64)[episode.array("told")],
     }
 
 
-def _features(table: Columns, rate: int, size: int) -> dict[str, Any]:
-    names = {"observation.state": STATE_NAMES, "action": ACTION_NAMES}
+def _features(table: Columns, cameras: Iterable[str], rate: int, size: int) -> dict[str, Any]:
+    names = {"observation.state": STATE_NAMES, "action": (*ACTION_NAMES, "decline")[: table["action"].shape[1]]}
     video = {"height": size, "width": size, "channels": 3, "fps": rate, "codec": "h264", "pix_fmt": "yuv420p"}
     camera = {
         "dtype": "video",
@@ -118,7 +140,7 @@ def _features(table: Columns, rate: int, size: int) -> dict[str, Any]:
         "info": {f"video.{key}": value for key, value in video.items()}
         | {"video.is_depth_map": False, "has_audio": False},
     }
-    return {CAMERA: camera} | {
+    return dict.fromkeys(cameras, camera) | {
         name: {"dtype": values.dtype.name, "shape": values.shape[1:] or [1], "names": names.get(name)}
         for name, values in table.items()
     }
@@ -135,10 +157,12 @@ def _statistics(episodes: Sequence[Staged], tables: Sequence[Columns]) -> dict[s
         else:
             found[name] = {"min": values.min(0), "max": values.max(0), "mean": values.mean(0), "std": values.std(0)}
             found[name] |= {key: np.quantile(values, share, axis=0) for key, share in QUANTILES.items()}
-    least, greatest, means, deviations = np.stack([episode.array("colors") for episode in episodes], 1)[..., None, None]
-    mean = np.average(means, 0, lengths)
-    deviation = np.sqrt(np.average(deviations**2 + (means - mean) ** 2, 0, lengths))
-    found[CAMERA] = {"min": least.min(0), "max": greatest.max(0), "mean": mean, "std": deviation}
+    colors = [episode.by_sensor(COLORS) for episode in episodes]
+    for name, key in _cameras(episodes[0]).items():
+        least, greatest, means, deviations = np.stack([each[name] for each in colors], 1)[..., None, None]
+        mean = np.average(means, 0, lengths)
+        deviation = np.sqrt(np.average(deviations**2 + (means - mean) ** 2, 0, lengths))
+        found[key] = {"min": least.min(0), "max": greatest.max(0), "mean": mean, "std": deviation}
     return {
         name: {key: value.tolist() for key, value in figures.items()} | {"count": [sum(lengths)]}
         for name, figures in found.items()
@@ -154,19 +178,19 @@ def _write_v3_lists(
     for number, (episode, table) in enumerate(zip(episodes, tables, strict=True)):
         chunk, file = divmod(number, CHUNK)
         length, statistics = len(table["index"]), _statistics([episode], [table])
+        video = {"chunk_index": chunk, "file_index": file, "from_timestamp": 0.0, "to_timestamp": length / rate}
         rows.append(
             {
                 "episode_index": number,
-                "tasks": [episode.about["instruction"]],
+                "tasks": episode.sentences,
                 "length": length,
                 "dataset_from_index": table["index"][0],
                 "dataset_to_index": table["index"][0] + length,
                 "data/chunk_index": chunk,
                 "data/file_index": file,
-                f"videos/{CAMERA}/chunk_index": chunk,
-                f"videos/{CAMERA}/file_index": file,
-                f"videos/{CAMERA}/from_timestamp": 0.0,
-                f"videos/{CAMERA}/to_timestamp": length / rate,
+                **{
+                    f"videos/{key}/{name}": value for key in _cameras(episode).values() for name, value in video.items()
+                },
                 "meta/episodes/chunk_index": 0,
                 "meta/episodes/file_index": 0,
                 **{
@@ -184,7 +208,7 @@ def _write_v2_lists(
 ) -> None:
     rows, statistics = [], []
     for number, (episode, table) in enumerate(zip(episodes, tables, strict=True)):
-        rows.append({"episode_index": number, "tasks": [episode.about["instruction"]], "length": len(table["index"])})
+        rows.append({"episode_index": number, "tasks": episode.sentences, "length": len(table["index"])})
         statistics.append({"episode_index": number, "stats": _statistics([episode], [table])})
     _write_lines(meta / "tasks.jsonl", ({"task_index": number, "task": task} for task, number in tasks.items()))
     _write_lines(meta / "episodes.jsonl", rows)

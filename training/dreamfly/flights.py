@@ -104,7 +104,7 @@ def _fly_step(simulation: Simulation, plan: Steps, progress: Progress) -> Progre
     def setpoints() -> Iterator[Setpoint]:
         nonlocal progress
         for tick in range(round(MOVE_TIME / CONTROL_DT)):
-            progress = simulation.episode.reference.step(simulation.pose(), simulation.time, progress)[1]
+            progress = simulation.consult(progress)[1]
             yield Setpoint(*track(path, tick * CONTROL_DT, simulation.odometry()))
 
     simulation.run(setpoints())

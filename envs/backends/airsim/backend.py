@@ -9,14 +9,15 @@ from scipy.spatial.transform import Rotation
 
 from flyproof.core.errors import InputError
 from flyproof.core.frames import Floats, Pose, level, rotation_matrix
-from flyproof.envs.backend import BEARING, BackendError, Frame, VehicleState, camera_pose
+from flyproof.envs.backend import BEARING, BackendError, Feature, Frame, VehicleState, mounted_pose
 from flyproof.envs.backends.airsim import conventions, wire
 from flyproof.envs.backends.airsim.client import VEHICLE, Client
 from flyproof.envs.backends.airsim.conventions import fitted, take_picture
 from flyproof.envs.backends.airsim.options import AirSimOptions
 from flyproof.envs.backends.airsim.stage import Stage
 from flyproof.envs.proving_ground import BLUE, RED, block, dominant_channel, scene_of
-from flyproof.scenarios.scene import Scene
+from flyproof.scenarios.scene import Mover, Scene
+from flyproof.scenarios.sensors import Camera
 from flyproof.scenarios.vehicle import Vehicle
 
 CLOSE_ENOUGH = 3_000_000  # ns: one step of AirSim's physics
@@ -35,10 +36,12 @@ class AirSimBackend:
     name = "airsim"
     version = 1
     own_camera = True
+    features = frozenset({Feature.NAMED_SENSORS, Feature.WAITING_MOVERS})
     Options = AirSimOptions
 
     def __init__(self, options: AirSimOptions, slot: int) -> None:
         self._options, self._address = options, options.addresses[slot]
+        self.level = options.level
         self._connect()
 
     def _connect(self) -> None:
@@ -76,7 +79,7 @@ class AirSimBackend:
         client.call("enableApiControl", True, VEHICLE)
         if not client.call("armDisarm", True, VEHICLE):
             raise BackendError(f"AirSim at {self._address} would not arm its vehicle.")
-        client.set_camera("simSetCameraFov", float(self._vehicle.camera.fov_deg))
+        self._set_lens(self._vehicle.camera)
         # Objects are placed from the level's origin and the vehicle from its own, so read one pose both ways.
         in_level = client.object_pose(client.call("listVehicles")[0]).position
         self._origin = (
@@ -95,7 +98,7 @@ class AirSimBackend:
         cards = [block((2, 1, CARD_HEIGHT), (0.1, 1, 2), RED), block((2, -1, CARD_HEIGHT), (0.1, 1, 2), BLUE)]
         self._stage.build(scene_of(cards))
         self._place(Pose(0.0, 0.0, CARD_HEIGHT, 0.0))
-        rgb = self._look(0.0).rgb
+        rgb = self._look(self._vehicle.camera, 0.0).rgb
         self._stage.clear()
         row, middle = len(rgb) // 2, rgb.shape[1] // 2
         left, right = rgb[row, middle - 1 - middle // 8], rgb[row, middle + middle // 8]
@@ -202,16 +205,28 @@ class AirSimBackend:
 
     def capture(self, tilt: float, width: int, height: int) -> Frame:
         """What the vehicle's camera sees now, tilted up by `tilt`."""
-        return fitted(self._look(tilt), width, height)
+        return self.look(self._vehicle.camera, tilt, width, height)
 
-    def _look(self, tilt: float) -> Frame:
+    def look(self, camera: Camera, tilt: float, width: int, height: int) -> Frame:
+        """What any of its cameras sees now. AirSim's one camera stands in for each in turn."""
+        return fitted(self._look(camera, tilt), width, height)
+
+    def set_movers(self, movers: tuple[Mover, ...]) -> None:
+        """Follow these tracks from now on."""
+        self._stage.set_movers(movers)
+
+    def _set_lens(self, camera: Camera) -> None:
+        self._client.set_camera("simSetCameraFov", float(camera.fov_deg))
+        self._fov_deg = camera.fov_deg
+
+    def _look(self, camera: Camera, tilt: float) -> Frame:
         """The gimbal is ours: the camera is turned on the body by whatever leaves it level."""
+        if camera.fov_deg != self._fov_deg:
+            self._set_lens(camera)
         body = conventions.from_quaternion(self._client.drawn_pose().orientation)
-        wanted = camera_pose(self._vehicle, np.zeros(3), body, tilt).quaternion
+        wanted = mounted_pose(camera, np.zeros(3), body, tilt).quaternion
         on_body = Rotation.from_quat(body).inv() * Rotation.from_quat(wanted)
-        self._client.set_camera(
-            "simSetCameraPose", conventions.to_pose(self._vehicle.camera.position, on_body.as_quat())
-        )
+        self._client.set_camera("simSetCameraPose", conventions.to_pose(camera.position, on_body.as_quat()))
         return take_picture(self._client)
 
     def close(self) -> None:

@@ -96,6 +96,12 @@ class Stage:
                         "be moved: make it Movable in Unreal, or correct level.origin."
                     )
 
+    def set_movers(self, movers: tuple[Mover, ...]) -> None:
+        """The same movers, with other tracks."""
+        by_object = {mover.object: mover for mover in movers}
+        self._spawned_movers = [(by_object[mover.object], actors) for mover, actors in self._spawned_movers]
+        self._bound_movers = [(by_object[mover.object], actor) for mover, actor in self._bound_movers]
+
     def animate(self, time: float) -> None:
         """Put the movers where they are at this time."""
         poses = {actor: self._played_at(actor, *mover.pose_at(time)) for mover, actor in self._bound_movers}

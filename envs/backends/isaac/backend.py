@@ -9,14 +9,15 @@ import numpy as np
 
 from flyproof.core.errors import InputError, import_extra
 from flyproof.core.frames import Pose, level
-from flyproof.envs.backend import BEARING, BackendError, Frame, VehicleState, camera_pose
+from flyproof.envs.backend import BEARING, BackendError, Feature, Frame, VehicleState, mounted_pose
 from flyproof.envs.backends.isaac.cast import Cast
 from flyproof.envs.backends.isaac.options import IsaacOptions
 from flyproof.envs.backends.isaac.process import Bridge, find_python
 from flyproof.envs.backends.stepped import TOUCH, SteppedBackend
 from flyproof.envs.controller import PHYSICS_DT, RATE
 from flyproof.envs.usd import paths
-from flyproof.scenarios.scene import Scene
+from flyproof.scenarios.scene import Mover, Scene
+from flyproof.scenarios.sensors import Camera
 from flyproof.scenarios.vehicle import Vehicle
 
 CAMERA = f"{paths.ROOT}/Camera"  # not on the body, so that a picture never depends on when PhysX writes its pose back
@@ -27,13 +28,14 @@ class IsaacBackend(SteppedBackend):
 
     version = 1
     own_camera = True
+    features = frozenset({Feature.GROUND_STARTS, Feature.NAMED_SENSORS, Feature.WAITING_MOVERS})
     Options = IsaacOptions
 
     def __init__(self, options: IsaacOptions, slot: int) -> None:
         self._options, self._gpu = options, options.gpus[slot]
         self._python = find_python(options.python)
         import_extra("pxr", "usd")
-        own = options.level
+        own = self.level = options.level
         if own and own.file and not own.file.is_file():  # before the minutes that starting takes
             raise InputError(f"level.stage: {own.file} is not a file.")
         self._origin = own.origin if own else (0.0, 0.0, 0.0)
@@ -56,7 +58,10 @@ class IsaacBackend(SteppedBackend):
         if own is None or "ceiling" not in own.supplies:  # the lamps belong to the roof
             add_lights(stage, scene, options.brightness)
         position, quaternion = np.array(start[:3], dtype=float), level(start.yaw)
-        add_camera(stage, CAMERA, camera_pose(vehicle, position, quaternion, 0.0), vehicle.camera.fov_deg)
+        lenses = [*vehicle.all_cameras.values(), *(finder.beam for finder in vehicle.range_finders.values())]
+        self._cameras = {camera: f"{CAMERA}{number or ''}" for number, camera in enumerate(lenses)}
+        for camera, prim in self._cameras.items():
+            add_camera(stage, prim, mounted_pose(camera, position, quaternion, 0.0), camera.fov_deg)
 
         # Text, which Isaac Sim's older USD reads whatever ours is; and a new name, since USD keeps files by name.
         previous, self._file = self._file, self._bridge.folder / f"episode-{next(self._loads)}.usda"
@@ -74,7 +79,7 @@ class IsaacBackend(SteppedBackend):
             previous.unlink(missing_ok=True)
         self._read(reply)
         self._controller = self._begin(vehicle, start, payload)
-        self._pictured: tuple[int, int] | None = None
+        self._pictured: dict[Camera, tuple[int, int]] = {}  # the size of the last picture of each
 
     def _fly(self, steps: int, reach: float, setpoint: tuple[float, ...], wind: tuple[float, ...]) -> None:
         for poses in self._cast.moves((self._steps + steps) / RATE, steps, self.state().position, reach):
@@ -101,22 +106,31 @@ class IsaacBackend(SteppedBackend):
 
     def capture(self, tilt: float, width: int, height: int) -> Frame:
         """What the vehicle's camera sees now, tilted up by `tilt`."""
+        return self.look(self._vehicle.camera, tilt, width, height)
+
+    def look(self, camera: Camera, tilt: float, width: int, height: int) -> Frame:
+        """What any of its cameras sees now."""
         from flyproof.envs.usd.looks import usd_camera_pose
 
         options, state = self._options, self.state()
+        ready = self._pictured.get(camera) == (width, height)
         _, pixels = self._bridge.call(
             "capture",
-            options.timeout if self._pictured == (width, height) else options.load_timeout,  # it compiles shaders
-            camera=CAMERA,
-            pose=usd_camera_pose(camera_pose(self._vehicle, state.position, state.quaternion, tilt)).tolist(),
+            options.timeout if ready else options.load_timeout,  # it compiles shaders
+            camera=self._cameras[camera],
+            pose=usd_camera_pose(mounted_pose(camera, state.position, state.quaternion, tilt)).tolist(),
             width=int(width),
             height=int(height),
             frames=options.frames,
         )
-        self._pictured = width, height
+        self._pictured[camera] = width, height
         rgb = np.frombuffer(pixels, np.uint8, 3 * width * height).reshape(height, width, 3)
         depth = np.frombuffer(pixels, "<f4", offset=rgb.size).reshape(height, width)
         return Frame(rgb, np.where(depth > 0, depth, np.float32(np.inf)), None)
+
+    def set_movers(self, movers: tuple[Mover, ...]) -> None:
+        """Follow these tracks from now on."""
+        self._cast.set_movers(movers)
 
     def close(self) -> None:
         """End Isaac Sim."""

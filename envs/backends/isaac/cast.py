@@ -10,7 +10,7 @@ from flyproof.envs.backend import UNLISTED
 from flyproof.envs.backends.isaac.options import OwnStage
 from flyproof.envs.usd import paths
 from flyproof.scenarios.geometry import extents
-from flyproof.scenarios.scene import Scene
+from flyproof.scenarios.scene import Mover, Scene
 
 Poses = dict[str, list[float]]
 """Prim path -> position and xyzw quaternion, in the scene's frame."""
@@ -48,6 +48,11 @@ class Cast:
             pose = None if thing.kind in self._supplied else _on_floor(*place)
             members.append({"prim": prim, "name": thing.name, "pose": pose, "moves": index in movers})
         return members
+
+    def set_movers(self, movers: tuple[Mover, ...]) -> None:
+        """The same movers, with other tracks."""
+        by_object = {mover.object: mover for mover in movers}
+        self._ours, self._theirs = ([by_object[one.object] for one in each] for each in (self._ours, self._theirs))
 
     def owner(self, collider: str) -> int:
         """The index of the object that a collider is part of."""

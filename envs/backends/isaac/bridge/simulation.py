@@ -29,6 +29,28 @@ MOST_WARM_UP = 600
 Poses = dict[str, list[float]]
 
 
+class _View:
+    """A camera's render product, with its colour and its depth."""
+
+    def __init__(self, camera: str, size: tuple[int, int]) -> None:
+        self.size, self._product = size, rep.create.render_product(camera, resolution=size)
+        self.annotators = [
+            rep.AnnotatorRegistry.get_annotator("rgb"),
+            rep.AnnotatorRegistry.get_annotator("distance_to_image_plane"),
+        ]
+        for annotator in self.annotators:
+            annotator.attach([self._product.path])
+
+    def has_picture(self) -> bool:
+        """Until then an annotator gives an empty array."""
+        return all(np.shape(annotator.get_data())[1::-1] == self.size for annotator in self.annotators)
+
+    def destroy(self) -> None:
+        for annotator in self.annotators:
+            annotator.detach([self._product.path])
+        self._product.destroy()
+
+
 class IsaacSimulation:
     """Physics advances only in `step`, and pictures are drawn only in `capture`."""
 
@@ -38,11 +60,12 @@ class IsaacSimulation:
         self._timeline = omni.timeline.get_timeline_interface()
         self._settings = carb.settings.get_settings()
         self._physx = omni.physx.get_physx_simulation_interface()
-        self._size: tuple[int, int] | None = None  # of the render product, while there is one
+        self._views: dict[str, _View] = {}  # by camera
 
     def load(self, path: str, level: Message | None, vehicle: str, pose: list[float], period: float) -> Message:
         """Open the stage at `path`, over the user's own if there is one, with the vehicle at rest at `pose`."""
-        self._drop_camera()
+        while self._views:
+            self._views.popitem()[1].destroy()
         self._timeline.stop()
         self._timeline.commit()
         self._render()
@@ -82,13 +105,13 @@ class IsaacSimulation:
     def capture(self, camera: str, pose: list[float], width: int, height: int, frames: int) -> bytes:
         """Rows of RGB bytes from the top, then the same pixels' planar depths as little-endian float32."""
         self._place({camera: pose})
-        if self._size != (width, height):
+        if camera not in self._views or self._views[camera].size != (width, height):
             self._make_camera(camera, width, height)
         for _ in range(frames):
             self._render()
-        if not self._has_picture():
+        if not self._views[camera].has_picture():
             raise RuntimeError("the camera gave no picture")
-        rgba, depth = (annotator.get_data() for annotator in self._annotators)
+        rgba, depth = (annotator.get_data() for annotator in self._views[camera].annotators)
         return rgba[:, :, :3].tobytes() + depth.astype("<f4").tobytes()
 
     def _render(self) -> None:
@@ -133,32 +156,15 @@ class IsaacSimulation:
         return points
 
     def _make_camera(self, camera: str, width: int, height: int) -> None:
-        self._drop_camera()
+        if camera in self._views:
+            self._views.pop(camera).destroy()
         lens = UsdGeom.Camera(self._stage.GetPrimAtPath(camera))
         lens.GetVerticalApertureAttr().Set(lens.GetHorizontalApertureAttr().Get() * height / width)
-        self._product = rep.create.render_product(camera, resolution=(width, height))
-        self._annotators = [
-            rep.AnnotatorRegistry.get_annotator("rgb"),
-            rep.AnnotatorRegistry.get_annotator("distance_to_image_plane"),
-        ]
-        for annotator in self._annotators:
-            annotator.attach([self._product.path])
-        self._size = width, height
+        view = self._views[camera] = _View(camera, (width, height))
         for frame in range(MOST_WARM_UP):
             self._render()
-            if frame >= WARM_UP and self._has_picture():
+            if frame >= WARM_UP and view.has_picture():
                 break
-
-    def _has_picture(self) -> bool:
-        """Until then an annotator gives an empty array."""
-        return all(np.shape(annotator.get_data())[1::-1] == self._size for annotator in self._annotators)
-
-    def _drop_camera(self) -> None:
-        if self._size is not None:
-            for annotator in self._annotators:
-                annotator.detach([self._product.path])
-            self._product.destroy()
-            self._size = None
 
 
 def _row(values: list[float]) -> Any:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import chdir, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,22 +19,26 @@ from flyproof.core.escaping import one_line
 from flyproof.core.folders import new_folder
 from flyproof.envs.backend import BackendError
 from flyproof.envs.backends import make_backend
+from flyproof.envs.observation import Observation
 from flyproof.runners.agent_calls import AgentFailedError
 from flyproof.runners.doctor.examination import examine, first_episode, known_scenarios
 from flyproof.runners.doctor.probe import AgentProbe, Finding
 from flyproof.runners.user_files import write_png
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.scenario import load_scenario
+from flyproof.scenarios.sensors import FORWARD
+from flyproof.scenarios.vehicle import load_vehicle
 
 SHOWN_ROWS = 3
 SHOWN_TEXT = 200  # characters
 
 
 def examine_agent(
-    spec: str, backend: str, scenario: str | None, out: Path | None, deadline: float, force: bool
+    spec: str, backend: str, scenario: str | None, out: Path | None, deadline: float, force: bool, vehicle: str
 ) -> bool:
     """Print one exchange and every finding. False if a fault was found."""
     chosen = [load_scenario(scenario)] if scenario else []
+    carrier = load_vehicle(vehicle)
     marks: Counter[str] = Counter()
     home = Path.cwd()
     try:
@@ -47,7 +52,7 @@ def examine_agent(
         with chdir(home):  # the agent may have left it
             simulator = make_backend(backend)
         with closing(simulator):
-            probe = AgentProbe(agent, simulator, deadline)
+            probe = AgentProbe(agent, simulator, deadline, carrier)
             scenarios = chosen or known_scenarios(probe)
             _print_exchange(probe, first_episode(scenarios), out, home, force)
             print("Findings")
@@ -77,7 +82,7 @@ def _print_exchange(probe: AgentProbe, episode: Episode, out: Path | None, home:
         shown, plan = answer.observation, answer.plan
     finally:
         hide = provenance_of(agent).secrets.hide
-        sections: dict[str, Any] = {"Observation": native.observation_message(shown)}
+        sections: dict[str, Any] = {"Observation": _summary(shown)}
         if isinstance(agent, RemoteAgent) and agent.wiring is not None:
             sections |= {f"Sent to {agent.address}": agent.exchange[0], "Its reply": agent.exchange[1]}
         if plan is not None:
@@ -86,11 +91,20 @@ def _print_exchange(probe: AgentProbe, episode: Episode, out: Path | None, home:
             print(title)
             for key, value in _leaves(content, ""):
                 print(f"  {one_line(key):26}  {_shown(hide(value) if isinstance(value, str) else value)}")
-        if shown.image is not None:
-            with chdir(home):
-                path = (out or new_folder("doctor")) / "observation.png"
-                write_png(path, Image.fromarray(shown.image), "doctor", force=force)
-            print(f"Image saved as {path}")
+        with chdir(home):
+            folder = out or (new_folder("doctor") if shown.cameras else home)
+            for name, camera in shown.cameras.items():
+                path = folder / ("observation.png" if name == FORWARD else f"observation-{name}.png")
+                write_png(path, Image.fromarray(camera.image), "doctor", force=force)
+                print(f"Image saved as {path}")
+
+
+def _summary(observation: Observation) -> dict[str, Any]:
+    """Without the truth, the history's contents, or the forward camera a second time."""
+    message = native.observation_message(replace(observation, truth=None, history=()))
+    parts = message["observation"] | message["sensors"]
+    parts["cameras"].pop(FORWARD, None)
+    return parts | {"history": [earlier.time for earlier in observation.history] or None}
 
 
 def _leaves(content: Any, key: str) -> Iterator[tuple[str, Any]]:

@@ -38,19 +38,22 @@ def doctor(
     backend: Annotated[
         str, typer.Option(metavar="B", help="A back end's name, airsim://HOST:PORT, or a YAML file of its options.")
     ] = "bullet",
+    vehicle: Annotated[
+        str | None, typer.Option(metavar="NAME|FILE", help="One that has the sensors which the agent reads.")
+    ] = None,
     force: Force = False,
 ) -> None:
     """Check a simulator, or how an agent is wired. Exits with 0 if no fault is found, 1 if one is, 2 for bad input."""
     if agent is None:
-        if scenario or out or deadline:
-            raise InputError("--scenario, --out and --deadline go with --agent.")
+        if scenario or out or deadline or vehicle:
+            raise InputError("--scenario, --out, --deadline and --vehicle go with --agent.")
         raise typer.Exit(0 if _examine_backend(backend) else 1)
     from flyproof.cli.doctor_output import examine_agent
     from flyproof.runners.agent_calls import DEADLINE
     from flyproof.runners.children import ending_children
 
     with ending_children(), chdir(Path.cwd()):  # back from wherever the agent went
-        sound = examine_agent(agent, backend, scenario, out, deadline or DEADLINE, force)
+        sound = examine_agent(agent, backend, scenario, out, deadline or DEADLINE, force, vehicle or "default")
     raise typer.Exit(0 if sound else 1)
 
 

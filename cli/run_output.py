@@ -84,7 +84,8 @@ def print_run(run: Run, kept: int = 0) -> None:
         console.print(one_line(f"{result.outcome} {result.id}: {result.cause}: {result.reason}{_ending(result)}"))
     if len(unhappy) > LISTED:
         console.print(f"... and {len(unhappy) - LISTED} more, in the report and junit.xml")
-    for title, groups in (("scenario", summary.by_scenario), ("disturbance", summary.by_disturbance)):
+    tables = {"scenario": summary.by_scenario, "factor": summary.by_factor, "disturbance": summary.by_disturbance}
+    for title, groups in tables.items():
         if len(groups) > 1:
             console.print()
             console.print(_table(title, groups), soft_wrap=False)

@@ -5,15 +5,18 @@ The limits are wide enough for another simulator's vehicle and renderer, and cat
 
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from dataclasses import replace
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from flyproof.core.frames import Pose, heading, wrap
-from flyproof.envs.backend import Backend
+from flyproof.envs.backend import Backend, Feature, NamedSensors, WaitingMovers
+from flyproof.envs.features import features_of
 from flyproof.envs.proving_ground import BLUE, GREEN, RED, block, dominant_channel, scene_of
 from flyproof.scenarios.reference import CONTROL_DT
 from flyproof.scenarios.scene import Scene, Shape
+from flyproof.scenarios.sensors import FixedCamera
 from flyproof.scenarios.vehicle import Vehicle
 
 VEHICLE = Vehicle(height=0.4)  # tall enough to stand for another simulator's own airframe
@@ -36,8 +39,9 @@ class BackendFinding(NamedTuple):
 
 
 def examine(backend: Backend) -> Iterator[BackendFinding]:
-    """Run every check, giving each result as it comes."""
-    for name, check in CHECKS.items():
+    """Run every check, and those of each feature that it declares, giving each result as it comes."""
+    optional = {str(feature): check for feature, check in FEATURE_CHECKS.items() if feature in features_of(backend)}
+    for name, check in (CHECKS | optional).items():
         passed, detail = check(backend)
         yield BackendFinding(name, bool(passed), detail)
 
@@ -194,6 +198,56 @@ def landing(backend: Backend) -> Outcome:
     )
 
 
+def ground_starts(backend: Backend) -> Outcome:
+    """A vehicle that starts on a surface stands on it until it is told to climb."""
+    start = START._replace(z=0.5 + VEHICLE.height / 2)
+    _begin(backend, scene_of([GROUND, block((0, 0, 0.25), (1.5, 1.5, 0.25))]), start)
+    standing = []
+    for _ in range(10):
+        _hold(backend, (0, 0, 0), CONTROL_DT)
+        standing.append(backend.contacts() == {1})
+    drift = math.dist(backend.state().position, start[:3])
+    _hold(backend, (0, 0, 0.5), 2.0)
+    climb = backend.state().position[2] - start.z
+    return all(standing) and drift < 0.02 and 0.7 < climb < 1.1, (
+        f"in contact for {sum(standing)} of its first 10 steps, in which it moved {drift:.3f} m (0.02 allowed); "
+        f"2 s at 0.5 m/s then lifted it {climb:.2f} m"
+    )
+
+
+def named_sensors(backend: Backend) -> Outcome:
+    """A second camera has its own place, direction and field of view, and leaves the first as it was."""
+    side = FixedCamera(position=(0, 0.1, 0), yaw_deg=90, fov_deg=2 * math.degrees(math.atan(0.5)))
+    walls = [block((LENS + 4.5, 0, 2), (0.5, 2, 2)), block((0, 4.6, 2), (1, 0.5, 2))]
+    backend.reset(scene_of([GROUND, *walls]), VEHICLE.model_copy(update={"cameras": {"left": side}}), START, 0.0)
+    frames = cast(NamedSensors, backend).look(side, 0.0, WIDTH, HEIGHT), backend.capture(0.0, WIDTH, HEIGHT)
+    left, ahead = (int(np.count_nonzero(np.abs(frame.depth[HEIGHT // 2 - 2] - 4) < 0.05)) for frame in frames)
+    return max(abs(left - WIDTH // 2), abs(ahead - WIDTH // 2)) <= 2, (
+        f"walls 4 m to the left and ahead filled {left} and {ahead} columns of their cameras ({WIDTH // 2} expected)"
+    )
+
+
+def waiting_movers(backend: Backend) -> Outcome:
+    """A mover whose track is replaced in flight follows the new one."""
+    scene = scene_of([GROUND, block((0, 0, 2), (0.1, 2, 2))], track=[(0, 8.1, 0, 0), (4, 4.1, 0, 0)])
+    _begin(backend, scene)
+    _hold(backend, (0, 0, 0), 1.0)
+    backend.capture(0.0, WIDTH, HEIGHT)
+    stopped = replace(scene.movers[0], track=np.array([(0, 8.1, 0, 0), (1, 7.1, 0, 0)], dtype=float))
+    cast(WaitingMovers, backend).set_movers((stopped,))
+    _hold(backend, (0, 0, 0), 1.0)
+    expected = 7 - LENS - backend.state().position[0]
+    distance = backend.capture(0.0, WIDTH, HEIGHT).depth[HEIGHT // 2, WIDTH // 2]
+    return abs(
+        distance - expected
+    ) < 0.07, f"an oncoming wall that was stopped at {expected:.2f} m read {distance:.2f} m"
+
+
+FEATURE_CHECKS: dict[Feature, Callable[[Backend], Outcome]] = {
+    Feature.GROUND_STARTS: ground_starts,
+    Feature.NAMED_SENSORS: named_sensors,
+    Feature.WAITING_MOVERS: waiting_movers,
+}
 CHECKS: dict[str, Callable[[Backend], Outcome]] = {
     check.__name__.replace("_", " "): check
     for check in (

@@ -152,7 +152,7 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
     def _fly(self, command: Floats) -> float:
         """The reward is |c|^2 - |u - c|^2 a second, for the reference's command c and the motion u really made.
 
-        Hovering earns nothing, obeying earns most, and going to and fro loses. With no reference there is no such reward.
+        Hovering earns nothing, obeying earns most, and going to and fro loses. With no reference it is 0.
         """
         simulation, wanted = self.simulation, self._teacher.action
         before, started = simulation.pose(), simulation.time

@@ -24,7 +24,7 @@ from flyproof.scenarios.vehicle import GRAVITY, Vehicle
 
 MAX_HISTORY = 30.0  # s back
 MAX_KEPT_PIXELS = 2e8  # of all the images that a history holds
-BEAM_SIDE = 33  # px of the depth image whose middle pixel is a range finder's reading; some renderers take no fewer
+BEAM = (33, 17)  # px of the depth image whose middle is a range finder's reading; not every renderer draws one pixel
 
 Size = tuple[int, int]  # width, height
 
@@ -172,9 +172,9 @@ class SensorSuite:
         return Shot(CameraImage(now.time, image, depth, lens, *self._odometer.locate(pose)), pose, frame.ids)
 
     def _range(self, name: str, finder: RangeFinder, step: int) -> float:
-        depth = cast(NamedSensors, self._backend).look(finder.beam, 0.0, BEAM_SIDE, BEAM_SIDE).depth
+        depth = cast(NamedSensors, self._backend).look(finder.beam, 0.0, *BEAM).depth
         error = finder.noise * stream(self._seed, f"range/{name}", step).standard_normal()
-        distance = float(depth[BEAM_SIDE // 2, BEAM_SIDE // 2]) + error
+        distance = float(depth[BEAM[1] // 2, BEAM[0] // 2]) + error
         return math.inf if distance > finder.range[1] else max(distance, finder.range[0])
 
     def _feel(self, imu: Imu, before: LogEntry, now: LogEntry, step: int) -> ImuReading:

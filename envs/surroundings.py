@@ -40,8 +40,6 @@ def measure_surroundings(episode: Episode, movers: tuple[Mover, ...], log: Seque
     not_floor = np.array([thing.kind != "floor" for thing in scene.objects])
     pads = [thing for thing in scene.objects if rules.may_touch(thing.name) and thing.kind != "floor"]
     people = np.array([thing.kind == "worker" for thing in scene.objects])
-    if rules.drivers:
-        people[[mover.object for mover in movers if scene.objects[mover.object].kind == "forklift"]] = True
     names = np.array([thing.name for thing in scene.objects])
     centres, radius = _hull_balls(vehicle)
 

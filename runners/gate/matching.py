@@ -1,7 +1,7 @@
 """Which episodes two sides share, and what keeps them from being compared.
 
 An id gives the scenario's name, the split, the seed and any variation. It stands for the same episode on both sides
-only if the scenario's settings, the vehicle and the wording are shown to be the same too.
+only if the scenario's settings, the airframe and the wording are shown to be the same too. Sensors move no episode.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,6 +14,7 @@ from flyproof.runners.records import Run
 from flyproof.runners.records.episode import SCENE, SETUP, TASK, Setup
 from flyproof.runners.records.folder import EPISODES
 from flyproof.runners.records.rates import scene_of
+from flyproof.scenarios.vehicle import SENSOR_FIELDS, Vehicle
 
 _CHOOSE_EPISODES = ("scenario", "suite", "again", "only", "episodes", "seed", "split", "pairs", "opposite", "disturb")
 _NEW_BASELINE = "fly the baseline's policy again as the candidate was flown, and write a new baseline"
@@ -46,7 +47,7 @@ def match(old: Side, new: Side, across_backends: bool) -> Match:
             f"The episodes of {listed(changed)} are not the same on the two sides: the scenario's file, its wording "
             f"or its props differ. Restore them, or {_NEW_BASELINE}."
         )
-    return Match(pairs, tuple(obstacles), tuple(_left_out(old, new, pairs)))
+    return Match(pairs, tuple(obstacles), (*_left_out(old, new, pairs), *_sensor_notes(old, new)))
 
 
 def _versus(name: str, before: object, now: object) -> str:
@@ -106,13 +107,39 @@ def _other_episodes(old: Side, new: Side) -> Iterator[str]:
         words = (f'"{side.info.instruction}"' if side.info.instruction else "not given" for side in (old, new))
         yield f"{_versus('--instruction', *words)}. Give both the same words."
     ours, theirs = _vehicle(old), _vehicle(new)
-    if ours is not None and ours == theirs:  # where its file is does not matter
+    if (ours is not None and ours == theirs) or _other_sensors(old, new):  # where its file is does not matter
         return
     if old.info.vehicle != new.info.vehicle:
         yield f"{_versus('--vehicle', old.info.vehicle, new.info.vehicle)}. Fly both with the same vehicle."
     elif ours is not None and theirs is not None:
         settings = list(_differences(ours, theirs))
         yield f"The vehicle {new.info.vehicle} has changed: {listed(settings)}. Restore it, or {_NEW_BASELINE}."
+
+
+def _other_sensors(old: Side, new: Side) -> list[str]:
+    """How the two vehicles' sensors differ, if nothing else does but their names.
+
+    Release 0.2, which stored no such settings, laid each episode out for the vehicle's own camera.
+    """
+    if not (old.info.episode_settings and new.info.episode_settings):
+        return []
+    ours, theirs = old.info.episode_settings.vehicle, new.info.episode_settings.vehicle
+    if any(ours.get(key) != theirs.get(key) for key in (ours.keys() | theirs.keys()) - {"name", *SENSOR_FIELDS}):
+        return []
+    sensors = [{key: each[key] for key in SENSOR_FIELDS if key in each} for each in (ours, theirs)]
+    before, now = (set(Vehicle.model_validate(each).sensor_names) for each in (ours, theirs))
+    only = [f"only the baseline has {name}" for name in sorted(before - now)]
+    only += [f"only the candidate has {name}" for name in sorted(now - before)]
+    return [*only, *(each for each in _differences(*sensors) if not _is_about(each, before ^ now))]
+
+
+def _is_about(difference: str, sensors: set[str]) -> bool:
+    return not sensors.isdisjoint(difference.partition(" ")[0].split(".")[:-1])
+
+
+def _sensor_notes(old: Side, new: Side) -> Iterator[str]:
+    if differences := _other_sensors(old, new):
+        yield f"The two sides fly the same episodes with other sensors: {listed(differences)}."
 
 
 def _vehicle(side: Side) -> Mapping[str, Any] | None:
@@ -172,7 +199,7 @@ def _changed_scenarios(old: Side, new: Side, namesakes: Sequence[Pair]) -> list[
     else:
         return None
     # The same list under another fingerprint: something that the fingerprint covers has changed, and was not found.
-    return None if not changed and old.ids == new.ids else sorted(changed)
+    return None if not changed and old.ids == new.ids and not _other_sensors(old, new) else sorted(changed)
 
 
 def _setup(run: Run, episode: str) -> Setup | None:

@@ -14,7 +14,8 @@ from flyproof.envs.simulation import Simulation
 from flyproof.scenarios.scenario import load_scenario, make_episode
 from flyproof.training.datasets import collecting
 from flyproof.training.datasets.demonstration import demonstrate
-from flyproof.training.datasets.lerobot import CAMERA
+
+CAMERA = "observation.images.front"
 
 
 def collect(out, *options):

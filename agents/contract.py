@@ -54,6 +54,12 @@ class AgentContract:
         for words in ("", "Fliege um das grüne Fass, 绕着它飞。", "Fly on, and on. " * 60):  # the first is --ablate's
             self._paths(agent, partial(replace, instruction=words))
 
+    def test_it_takes_new_words_in_flight(self) -> None:
+        def change(seen: Observation) -> Observation:
+            return replace(seen, instruction="Stop. Hold where you are.") if seen.time >= self.seconds / 2 else seen
+
+        self._paths(self.make_agent(), change)
+
     def test_it_takes_a_black_image(self) -> None:
         """As `--ablate vision` gives it."""
         self._paths(self.make_agent(), lambda seen: seen.with_images(np.zeros_like, lambda depth: depth + np.inf))

@@ -170,3 +170,13 @@ def test_a_real_baseline_is_compared_with_a_longer_run_on_what_they_share(flypro
     longer, shorter = (flyproof("compare", tmp_path / f"{a}.json", tmp_path / f"{b}.json") for a, b in ((2, 3), (3, 2)))
     assert (longer.code, "Compared on the 2 episodes that both sides share" in longer.out) == (0, True)
     assert (shorter.code, "The candidate lacks 1 of the baseline's 3 episodes" in shorter.out) == (2, True)
+
+
+def test_runs_that_differ_only_in_sensors_are_paired(planned, baseline):
+    file = baseline(scenario="rotate", episodes=2)
+    Path("narrow.yaml").write_text("camera: {fov_deg: 50}\ncameras: {down: {tilt_deg: -90}}\nimu: {}")
+    comparison = compare(file, planned(scenario="rotate", episodes=2, vehicle="narrow.yaml"))
+    assert (comparison.verdict, len(comparison.pairs)) == ("pass", 2)
+    assert "only the candidate has down" in comparison.notes[0] and "camera.fov_deg is" in comparison.notes[0]
+    Path("slow.yaml").write_text("camera: {fov_deg: 50}\nmax_speed: 1")
+    assert not compare(file, planned(scenario="rotate", episodes=2, vehicle="slow.yaml")).pairs

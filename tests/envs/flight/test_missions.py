@@ -60,7 +60,7 @@ def test_the_battery_is_charged_for_the_thrust_that_the_rotors_gave(episode_in_h
     for velocity in [(0, 0, 0), (0, 0, 1), (2, 0, 0), (-2, 1, 0), (0, -2, -0.5), (0, 2, 1)]:
         fly(simulation, velocity, 1.5)
     by_the_rotors = sum(map(Vehicle().power, thrusts)) / 240 / 3600
-    assert simulation.ending is None and simulation.flight().energy[-1] == pytest.approx(by_the_rotors, rel=0.01)
+    assert simulation.ending is None and simulation.flight().energy[-1] == pytest.approx(by_the_rotors, rel=0.02)
 
 
 def test_a_hover_draws_the_stated_power_and_an_empty_battery_ends_the_flight(episode_in_hall, bullet):

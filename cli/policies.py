@@ -70,7 +70,7 @@ def _examine_backend(spec: str) -> bool:
         try:
             with closing(choice.make(slot)) as simulator:
                 for finding in examine(simulator):
-                    print(f"  {'ok' if finding.passed else 'FAIL':4}  {finding.check:12}  {finding.detail}", flush=True)
+                    print(f"  {'ok' if finding.passed else 'FAIL':4}  {finding.check:14}  {finding.detail}", flush=True)
                     failures += not finding.passed
         except BackendError as error:
             print(f"  FAIL  {error}")

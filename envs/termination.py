@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from flyproof.envs.backend import CameraPose, VehicleState
-from flyproof.scenarios.flight import PAUSE, STILL_ANGLE, STILL_DISTANCE, Ending
+from flyproof.scenarios.flight import STILL_ANGLE, STILL_DISTANCE, Ending
 from flyproof.scenarios.task import Rules
 
-HELD_STILL = PAUSE + 2.0  # s by its own choice that end a flight; slowing into a pause and leaving it look still too
+PAUSE_MARGIN = 2.0  # s of holding still, beyond a pause, that end a flight; slowing and setting off look still too
 LONGEST = 3600.0  # s of any flight, however much of it is spent waiting
 BRAKED_SPEED = 0.05  # m/s and rad/s, under which a vehicle is at rest after Stop once it has been so for
 BRAKED_FOR = 0.6  # s, or on a surface for
@@ -52,7 +52,7 @@ def ending_of(now: LogEntry, still_since: LogEntry, rules: Rules, charge: float)
     if rules.duration is not None:
         if now.time >= rules.duration - CLOCK_TOLERANCE:
             return Ending.DURATION
-    elif now.chosen - still_since.chosen >= HELD_STILL - CLOCK_TOLERANCE:
+    elif now.chosen - still_since.chosen >= rules.pause + PAUSE_MARGIN - CLOCK_TOLERANCE:
         return Ending.LANDED if now.touched else Ending.SETTLED
     # One that came to rest in time is given as long as it takes to show that it will stay so.
     late = still_since.chosen >= rules.time_limit - CLOCK_TOLERANCE or now.time >= LONGEST

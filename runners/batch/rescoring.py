@@ -21,10 +21,9 @@ from flyproof.runners.records.episode import RESULT, TASK, VIDEO
 from flyproof.runners.records.folder import EPISODES, enclosing_run
 from flyproof.runners.report import write_report
 from flyproof.scenarios.checks import custom
-from flyproof.scenarios.checks.custom import CustomCheck
 from flyproof.scenarios.flight import Ending
 from flyproof.scenarios.scenario import GENERATOR_VERSION, Scenario, load_scenario
-from flyproof.scenarios.task import CheckSpec, Task
+from flyproof.scenarios.task import Task
 
 NOT_RESCORED = "not rescored"  # the cause of an `error`
 STORED_TASK = "task: today's generator does not make this episode, so the demands of its words are as they were stored"
@@ -54,11 +53,11 @@ def rescore(folder: Path, out: Path) -> Run:
 
 def _user_checks(run: Run) -> list[str]:
     """The modules of the user's own checks. One that may not be run is bad input, before anything is written."""
-    stages: list[CheckSpec] = []
+    tasks = []
     for result in run.results:
         with suppress(InputError):  # a damaged file costs only its own episode
-            stages += run.record(result.id).task.stages
-    modules = {(custom.load(one.use) if isinstance(one, CustomCheck) else type(one)).__module__ for one in stages}
+            tasks.append(run.record(result.id).task)
+    modules = {module for task in tasks for module in custom.modules_of(task)}
     return sorted(module for module in modules if not is_shipped(module))
 
 

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from flyproof.cli.main import main
-from flyproof.envs.contract import CHECKS
+from flyproof.envs.contract import CHECKS, FEATURE_CHECKS
 
 
 def test_doctor_passes_the_embedded_simulator(capsys):
     with pytest.raises(SystemExit) as leaving:
         main(["doctor"])
     printed = capsys.readouterr().out
-    assert (leaving.value.code, printed.count("  ok  ")) == (0, len(CHECKS)), printed
+    assert (leaving.value.code, printed.count("  ok  ")) == (0, len(CHECKS) + len(FEATURE_CHECKS)), printed
 
 
 def frames(change):

@@ -11,66 +11,85 @@ import numpy as np
 from flyproof.cli.terminal import print_fault
 from flyproof.core.errors import InputError
 from flyproof.core.escaping import one_line
-from flyproof.core.settings import load_yaml
+from flyproof.core.frames import Pose
 from flyproof.scenarios.checks import Verdict, judge
 from flyproof.scenarios.flight import Flight
-from flyproof.scenarios.logs import read_flight
+from flyproof.scenarios.logs import Log, LogOptions, read_log
+from flyproof.scenarios.logs.places import NO_OFFSET, load_task, placed
+from flyproof.scenarios.logs.scoring import between, judge_log
 from flyproof.scenarios.logs.uav_flow import judge_result, read_benchmark, task_for
+from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.task import Task
+from flyproof.scenarios.vehicle import Vehicle
 
 
 @dataclass(frozen=True)
-class LogPart:
-    """How much of each log to judge."""
+class Scoring:
+    """How to read each log, and what to hold it against."""
 
-    start: float | None  # s after its first sample
-    stop: float | None
-    height_only: bool
+    task: Path
+    options: LogOptions
+    start: float | None = None  # s after its first sample
+    stop: float | None = None
+    offset: Pose = NO_OFFSET
+    site: Path | None = None
+    vehicle: Vehicle | None = None
 
 
-def score_logs(
-    paths: Sequence[Path], task_path: Path, reading: LogPart, as_json: bool, picture: Path | None, force: bool = False
-) -> int:
+def score_logs(paths: Sequence[Path], scoring: Scoring, as_json: bool, picture: Path | None, force: bool) -> int:
     """The exit code. One bad log does not keep the others from their verdicts."""
-    task = load_yaml(task_path, Task)
+    load_task(scoring.task)
+    scene, vehicle = surroundings(scoring)
     passed = refused = 0
     for path, picture_path in zip(paths, picture_paths(picture, paths, force), strict=True):
         try:
-            log = read_flight(path, height_only=reading.height_only)
-            flight, verdict = _judge_part(path, log, task, reading)
+            log, task, verdict = _score_log(path, scoring, scene, vehicle)
         except InputError as error:
             print_fault(error)
             refused += 1
             continue
         passed += verdict.passed
         if as_json:
-            print(json_line(path, verdict))
+            reading = {"format": log.format, "frame": log.frame, "units": log.units, "notes": log.notes}
+            print(json_line(path, verdict, log=reading))
         else:
-            print(headline(path, verdict), *condition_lines(verdict, log.time[0]), sep="\n")
+            print(headline(path, verdict), *condition_lines(verdict, log.flight.time[0]), *log_lines(log), sep="\n")
         if picture_path is not None:
-            draw(picture_path, task, flight, verdict)
+            draw(picture_path, task, between(log.flight, scoring.start, scoring.stop), verdict, scene=scene)
     if len(paths) > 1 and not as_json:
         print(f"{passed} of {len(paths)} passed" + (f"; {refused} could not be judged" if refused else ""))
     return 2 if refused else int(passed < len(paths))
 
 
-def _judge_part(path: Path, log: Flight, task: Task, reading: LogPart) -> tuple[Flight, Verdict]:
-    flight, notes = log, []
-    if reading.start is not None or reading.stop is not None:
-        elapsed = np.round(log.time - log.time[0], 6)
-        start, stop = reading.start or 0.0, elapsed[-1] if reading.stop is None else reading.stop
-        kept = np.flatnonzero((elapsed >= start) & (elapsed <= stop))
-        if len(kept) < 2:
-            raise InputError(f"{path}: --from and --to leave under two samples of a log that lasts {elapsed[-1]:g} s")
-        flight = log.part(kept[0], kept[-1] + 1)
-        notes.append(f"anything outside {elapsed[kept[0]]:g} to {elapsed[kept[-1]]:g} s")
-    if reading.height_only:
-        notes.append("horizontal position and speed: x and y were taken to be 0")
+def surroundings(scoring: Scoring) -> tuple[Scene | None, Vehicle | None]:
+    """The building and the vehicle: as given, or else those of the stored episode that the task belongs to."""
+    return None, scoring.vehicle
+
+
+def _score_log(path: Path, scoring: Scoring, scene: Scene | None, vehicle: Vehicle | None) -> tuple[Log, Task, Verdict]:
+    log = read_log(path, scoring.options)
+
+    def judge_part(flight: Flight) -> Verdict:
+        return judge(between(flight, scoring.start, scoring.stop), task)
+
     try:
-        verdict = judge(flight, task)
+        task = load_task(scoring.task, log, scoring.offset)
+        log = placed(log, task, scoring.offset)
+        verdict = judge_log(log, judge_part)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    return flight, replace(verdict, unjudged=(*verdict.unjudged, *notes))
+    notes = []
+    if scoring.start is not None or scoring.stop is not None:
+        ends = np.round(between(log.flight, scoring.start, scoring.stop).time[[0, -1]] - log.flight.time[0], 6)
+        notes.append(f"anything outside {ends[0]:g} to {ends[1]:g} s")
+    if scoring.options.height_only:
+        notes.append("horizontal position and speed: x and y were taken to be 0")
+    return log, task, replace(verdict, unjudged=(*verdict.unjudged, *notes))
+
+
+def log_lines(log: Log) -> list[str]:
+    lines = [f"read as: {log.format}; frame: {log.frame}; units: {log.units}", *(f"note: {one}" for one in log.notes)]
+    return [f"  {one_line(line)}" for line in lines]
 
 
 def score_benchmark(results: Path, benchmark: Path, as_json: bool, picture: Path | None, force: bool = False) -> int:
@@ -107,7 +126,7 @@ def _print_summary(by_class: dict[str, list[Verdict]]) -> None:
         print(f"Not judged: {note}")
 
 
-def json_line(name: Path, verdict: Verdict, **more: str) -> str:
+def json_line(name: Path, verdict: Verdict, **more: object) -> str:
     return json.dumps({"flight": str(name), **asdict(verdict), **more}, allow_nan=False)
 
 
@@ -155,9 +174,18 @@ def _picture_names(picture: Path, flights: Sequence[Path]) -> list[Path]:
     return [picture / f"{stem}.png" for stem in stems]
 
 
-def draw(path: Path, task: Task, flight: Flight, verdict: Verdict, reference: Flight | None = None) -> None:
+def draw(
+    path: Path,
+    task: Task,
+    flight: Flight,
+    verdict: Verdict,
+    reference: Flight | None = None,
+    scene: Scene | None = None,
+) -> None:
     from flyproof.runners.maps import draw_map
     from flyproof.runners.user_files import write_png
 
-    image = draw_map(task, flight, reference=reference, failed_at=verdict.cause.time if verdict.cause else None)
+    image = draw_map(
+        task, flight, scene=scene, reference=reference, failed_at=verdict.cause.time if verdict.cause else None
+    )
     write_png(path, image, "score", force=True)  # `picture_paths` has checked it

@@ -1,6 +1,7 @@
 """Flight logs: trajectory.csv, and the formats that real flights come in."""
 
-from flyproof.scenarios.logs.reading import parse_flight, read_flight
-from flyproof.scenarios.logs.trajectory import as_written, write_trajectory
+from flyproof.scenarios.logs.log import Log, LogOptions
+from flyproof.scenarios.logs.reading import read_log
+from flyproof.scenarios.logs.trajectory import as_written, read_flight, write_trajectory
 
-__all__ = ["as_written", "parse_flight", "read_flight", "write_trajectory"]
+__all__ = ["Log", "LogOptions", "as_written", "read_flight", "read_log", "write_trajectory"]

@@ -1,80 +1,71 @@
 """Reading a flight log of any known format, told by its content."""
 
+import io
 import re
-from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
+from typing import BinaryIO
 
 from flyproof.core.errors import InputError
 from flyproof.core.settings import decode_text, read_limited
-from flyproof.scenarios.flight import Flight
-from flyproof.scenarios.logs import trajectory, ulog
-from flyproof.scenarios.logs.samples import NED_TO_WORLD, checked, yaw_of
-from flyproof.scenarios.logs.table import Header, Table, headers
-from flyproof.scenarios.logs.trajectory import QUATERNION, REQUIRED, parse_trajectory
+from flyproof.scenarios.logs import ardupilot, bags, mavlink, px4
+from flyproof.scenarios.logs.conversion import to_log
+from flyproof.scenarios.logs.log import Log, LogOptions, Track
+from flyproof.scenarios.logs.text.reading import read_text
+from flyproof.scenarios.logs.trajectory import MAX_TEXT_BYTES
 
-MAX_LOG_BYTES = 300_000_000
-TUM = [*REQUIRED, *QUATERNION]
-AIRSIM = ("timestamp", "pos_x", "pos_y", "pos_z", "q_x", "q_y", "q_z", "q_w")
+BINARY_FORMATS = "PX4 ULog, ArduPilot .bin, MAVLink .tlog, ROS bags and MCAP"
+OTHER_FILES = {
+    b"PK\x03\x04": "a zip archive or a spreadsheet; unpack it, or save it as CSV",
+    b"\xd0\xcf\x11\xe0": "a spreadsheet; save it as CSV",
+    b"\x1f\x8b": "compressed with gzip; unpack it",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it, or give the bag's folder",
+    b"PAR1": "a Parquet file; save it as CSV",
+    b"\x89HDF": "an HDF5 file; save it as CSV",
+    b"ULogEnc": "an encrypted ULog; decrypt it",
+}
+CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
-def read_flight(path: Path, *, height_only: bool = False) -> Flight:
-    """CSV, TUM, an AirSim recording or a PX4 ULog. Any fault is an `InputError` naming the file and the line.
+def read_log(path: Path, options: LogOptions | None = None) -> Log:
+    """A flight that was recorded elsewhere, in the task's frame. Any fault is an `InputError` that names the file."""
+    path, options = Path(path), options or LogOptions()
+    if path.name == "metadata.yaml":
+        path = path.parent
+    if path.is_dir():
+        if not (path / "metadata.yaml").is_file():
+            raise InputError(f"{path}: a folder, and not a ROS 2 bag, which has a metadata.yaml; name the logs in it")
+        return to_log(str(path), bags.read_bag(path, False, options), options)
+    try:
+        with path.open("rb") if path.is_file() else io.BytesIO(read_limited(path, MAX_TEXT_BYTES)) as file:
+            return to_log(str(path), _read_track(path, file, options), options)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
 
-    `height_only` puts x and y at 0, and so admits a ULog flown without a horizontal position.
-    """
-    content = read_limited(Path(path), MAX_LOG_BYTES)
-    if content.startswith(ulog.MAGIC):
-        flight = ulog.parse_ulog(str(path), content, height_only)
+
+def _read_track(path: Path, file: BinaryIO, options: LogOptions) -> Track:
+    source, start = str(path), file.read(4096)
+    file.seek(0)
+    if start.startswith(px4.MAGIC):
+        track = px4.read_ulog(source, file, options)
+    elif start.startswith((ardupilot.MAGIC, ardupilot.TEXT_MAGIC)) or start.count(ardupilot.MAGIC) > 10:
+        track = ardupilot.read_ardupilot(source, file, options)
+    elif start.startswith((bags.ROS1, bags.MCAP, bags.SQLITE)):
+        track = bags.read_bag(path, start.startswith(bags.ROS1), options)
+    elif mavlink.is_tlog(start) or (path.suffix.lower() == ".tlog" and mavlink.PACKET.search(start)):
+        track = mavlink.read_tlog(source, file, options)
     else:
-        flight = parse_flight(decode_text(content), str(path))
-    if height_only:
-        flight.position[:, :2] = 0.0
-    return flight
+        for magic, words in OTHER_FILES.items():
+            if start.startswith(magic):
+                raise InputError(f"{source}: this is {words}")
+        _refuse_binary(source, start)
+        text = decode_text(read_limited(path, MAX_TEXT_BYTES) if path.is_file() else file.read())
+        return read_text(source, text, options)
+    if options.columns:
+        raise InputError(f"{source}: --columns is for tables, and this is a {track.format}; choose with --topic")
+    return track
 
 
-def parse_flight(text: str, source: str = "the log") -> Flight:
-    """A text log. `source` names it in messages."""
-    if not text or text.isspace():
-        raise InputError(f"{source}: the file is empty")
-    candidates = list(headers(text))
-    for header in candidates:
-        if is_airsim_header(header):
-            return parse_airsim(source, text, header)
-        if not trajectory.missing_columns(header):
-            return trajectory.parse_trajectory(source, text, header)
-        if header.delimiter == " " and is_tum_row(header):
-            return parse_tum(source, text, header)
-    nearest = min(candidates, key=lambda header: len(trajectory.missing_columns(header)))
-    missing = trajectory.missing_columns(nearest)
-    if len(missing) < len(trajectory.REQUIRED):
-        raise InputError(f"{source}, line {nearest.line}: no column named {' or '.join(missing)}; needs t, x, y and z")
-    raise InputError(f"{source}: no header with t, x, y and z, and not a TUM, AirSim or PX4 ULog file")
-
-
-def is_tum_row(line: Header) -> bool:
-    return len(line.names) == len(TUM) and all(re.fullmatch(r"[-+.,e\d]*\d|[-+]?(nan|inf)", x) for x in line.names)
-
-
-def parse_tum(source: str, text: str, first_row: Header) -> Flight:
-    """Seconds, metres with z up, and xyzw of a body whose x axis points forward."""
-    return parse_trajectory(source, text, replace(first_row, names=TUM, line=first_row.line - 1))
-
-
-def is_airsim_header(header: Header) -> bool:
-    return set(AIRSIM) <= set(header.names)
-
-
-def parse_airsim(source: str, text: str, header: Header) -> Flight:
-    """Milliseconds and north-east-down. The flight's clock starts at its first sample."""
-    columns = [header.names.index(name) for name in AIRSIM]
-    named = [index for index, name in enumerate(header.names) if name == "vehiclename"]
-    table = Table(source, text, header, columns + named)
-    for vehicles in map(table.texts, named):
-        for row in np.flatnonzero(np.array(vehicles) != vehicles[0])[:1]:
-            raise table.fault(row, f"a second vehicle, {vehicles[row]!r}; keep the rows of one vehicle only")
-    values = np.column_stack([table.numbers(column) for column in columns])
-    yaw = yaw_of(values[:, 4:] * np.append(NED_TO_WORLD, 1.0), table.fault)
-    time = (values[:, 0] - values[0, 0]) / 1000
-    return checked(Flight(time=time, position=values[:, 1:4] * NED_TO_WORLD, yaw=yaw), table.fault)
+def _refuse_binary(source: str, start: bytes) -> None:
+    is_wide = start.startswith((b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")) or not any(start[1:200:2])
+    if not is_wide and len(CONTROL.findall(start.rstrip(b"\0").decode("latin_1"))) > len(start.rstrip(b"\0")) / 100:
+        raise InputError(f"{source}: a binary file of no known format. Flyproof reads tables of text, {BINARY_FORMATS}")

@@ -45,4 +45,4 @@ def test_a_sample_has_its_right_result(score, log, task, options, code, words):
 def test_a_gentle_landing_reads_the_same_however_its_time_was_written(score, name):
     result = score(SAMPLES / f"tables/{name}.csv", SAMPLES / "tables/land.yaml")
     start = 5 * (name == "thousands")
-    assert [one["time"] - start for one in result.conditions.values()] == [5, 5, 8]
+    assert (result.code, [one["time"] - start for one in result.conditions.values()]) == (0, [5, 5, 8])

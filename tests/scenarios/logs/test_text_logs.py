@@ -112,7 +112,7 @@ def test_a_file_over_the_limit_is_refused(tmp_path):
     with (tmp_path / "big.csv").open("wb") as file:
         file.truncate(trajectory.MAX_TEXT_BYTES + 1)
     with pytest.raises(InputError, match="limit of 300 MB"):
-        read_log(tmp_path / "big.csv").flight
+        read_log(tmp_path / "big.csv")
 
 
 @pytest.mark.parametrize("count", [1, 5])

@@ -151,7 +151,7 @@ def plotjuggler(folder, flown):
     header = ",".join(["__time", *(f"/mavros/{topic}/pose/{field}" for topic in topics for field in fields)])
     poses = np.hstack([flown.turn.as_quat(scalar_first=True), flown.position])
     rows = [
-        f"{EPOCH + time:.6f},{','.join(f'{x:.9f}' for x in pose)},,,,,,,\n{EPOCH + time + 0.01:.6f},,,,,,,,1,0,0,0,9,9,9"
+        f"{EPOCH + time:.6f},{','.join(map(str, pose))},,,,,,,\n{EPOCH + time + 0.01:.6f},,,,,,,,1,0,0,0,9,9,9"
         for time, pose in zip(flown.time, poses, strict=True)
     ]
     (folder / "plotjuggler.csv").write_text("\n".join([header, *rows]) + "\n")

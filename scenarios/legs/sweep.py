@@ -13,6 +13,7 @@ from flyproof.scenarios.legs.steering import Point, turn_to
 from flyproof.scenarios.planning.airspace import Airspace
 from flyproof.scenarios.planning.grid import LEAST_ROOM, Way
 from flyproof.scenarios.reference import Command, Memory
+from flyproof.scenarios.sensors import Camera
 
 SWEEP_SPEED = 0.5  # m/s
 SPACING = 0.25  # m between the stations of a sweep
@@ -29,9 +30,10 @@ class SweepLeg:
     airspace: Airspace
     start: Point
     end: Point
-    yaw: float
+    yaw: float  # of the camera
     tilt: float = 0.0
     speed: float = SWEEP_SPEED
+    camera_yaw: float = 0.0  # from the vehicle's nose, for a camera on its side
 
     @cached_property
     def stations(self) -> tuple[Point, ...]:
@@ -48,7 +50,7 @@ class SweepLeg:
 
     def step(self, pose: Pose, time: float, memory: Memory) -> tuple[Command | None, Memory]:
         stations, station = self.stations, int(memory[0]) if memory else 0
-        facing = abs(wrap(self.yaw - pose.yaw)) < math.radians(8)
+        facing = abs(wrap(self.yaw - self.camera_yaw - pose.yaw)) < math.radians(8)
         # It must be on the line, and looking at the rack, before it sets off.
         while station < len(stations) and facing:
             if math.dist(pose[:3], stations[station]) > (LEAD if 0 < station < len(stations) - 1 else 0.15):
@@ -64,11 +66,17 @@ class SweepLeg:
         if station and (onward := stations[station + 1 : station + 20]):
             way = Way(np.vstack([way.points, onward]), way.length + SPACING * len(onward))
         velocity, _ = velocity_along(self.airspace, way, time, self.speed if station else CRUISE)
-        return Command(*velocity, turn_to(pose, self.yaw), self.tilt), (station,)
+        return Command(*velocity, turn_to(pose, self.yaw - self.camera_yaw), self.tilt), (station,)
 
 
 def sweep_legs(
-    airspace: Airspace, labels: ArrayLike, normal: ArrayLike, distance: float, start: Point, speed: float = SWEEP_SPEED
+    airspace: Airspace,
+    labels: ArrayLike,
+    normal: ArrayLike,
+    distance: float,
+    start: Point,
+    speed: float = SWEEP_SPEED,
+    camera: Camera | None = None,
 ) -> tuple[SweepLeg, ...]:
     """One pass for each row of labels on a rack face, to and fro, beginning at the corner that is nearest `start`.
 
@@ -79,10 +87,13 @@ def sweep_legs(
         distance: From the labels to the vehicle's centre.
         start: Where the vehicle comes from.
         speed: Along the face.
+        camera: The one that reads them; by default the forward one.
     """
     centres = np.asarray(labels, dtype=float).reshape(-1, 3)
     outward = complex(*np.asarray(normal, dtype=float)[:2])
     outward /= abs(outward)
+    camera = camera or airspace.vehicle.camera
+    camera_yaw, fixed_tilt = camera.aim(0.0)
     rows = _rows(centres)
     if abs(rows[-1][0, 2] - start[2]) < abs(rows[0][0, 2] - start[2]):
         rows.reverse()
@@ -91,12 +102,12 @@ def sweep_legs(
         places = row[:, 0] + 1j * row[:, 1] + distance * outward
         along, level = (places / outward).imag, float(row[:, 2].mean())
         highest = min(airspace.limits.ceiling, airspace.scene.size[2]) - airspace.charts.hull - 2 * LEAST_ROOM
-        height = min(max(level, LOWEST + airspace.vehicle.height / 2), highest)
+        height = min(max(level - distance * math.tan(fixed_tilt), LOWEST + airspace.vehicle.height / 2), highest)
         ends = [(place.real, place.imag, height) for place in places[[along.argmin(), along.argmax()]].tolist()]
         near = legs[-1].end if legs else start
         ends.sort(key=lambda end: math.dist(end, near) if legs else airspace.length(end, near))
-        tilt = math.atan2(level - height, distance - airspace.vehicle.camera.position[0])
-        legs.append(SweepLeg(airspace, ends[0], ends[1], float(np.angle(-outward)), tilt, speed))
+        tilt = math.atan2(level - height, distance - math.hypot(*camera.position[:2]))
+        legs.append(SweepLeg(airspace, ends[0], ends[1], float(np.angle(-outward)), tilt, speed, camera_yaw))
     return tuple(legs)
 
 

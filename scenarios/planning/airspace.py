@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise, repeat
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from flyproof.core.frames import Floats
 from flyproof.scenarios.geometry import bounds, first_hits
@@ -16,7 +16,7 @@ from flyproof.scenarios.planning.distances import distance_field
 from flyproof.scenarios.planning.grid import AMPLE_ROOM, LEAST_ROOM, Grid, Route, Way
 from flyproof.scenarios.planning.limits import Limits
 from flyproof.scenarios.planning.movers import Body, give_way
-from flyproof.scenarios.scene import Parts, Scene
+from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.vehicle import Vehicle
 
 CELL = np.array([0.25, 0.25, 0.4])  # m
@@ -27,6 +27,7 @@ LEAST_HULL = 0.17  # m; a smaller ball could find a wire between two free cells
 WIDEST = 120.0  # m of a building that one grid covers, each way; a larger one is cut down to the part round the goal
 GROUND = 0.05  # m; a part that is no higher counts as the floor
 RULE_MARGIN = 0.06  # m; a rule's limit is kept by `LEAST_ROOM` less this, where there is no more room
+MOST_PLACES = 60  # that are compared as a goal
 FOLLOW_STEP = 0.3  # m between the points of a whole path
 
 Box = tuple[tuple[float, float], tuple[float, float]]
@@ -36,10 +37,10 @@ Box = tuple[tuple[float, float], tuple[float, float]]
 class _Charts:
     """The grids and routes of one set of fixed parts, which every airspace made from it shares."""
 
-    def __init__(self, parts: Parts, floor: Box, hull: float, limits: Limits, base: "_Charts | None" = None) -> None:
+    def __init__(self, scene: Scene, floor: Box, hull: float, limits: Limits, base: "_Charts | None" = None) -> None:
+        """With `base`, it measures only the parts that come after those of that one."""
         self.floor, self.hull, self.limits, self.base = floor, hull, limits, base
-        solid = parts[parts["solid"]]
-        self.parts = solid[bounds(solid)[1][:, 2] > GROUND]
+        self.scene = scene
         self.grid = lru_cache(4)(self._grid)
         self.route = lru_cache(12)(self._route)
 
@@ -56,8 +57,13 @@ class _Charts:
     def _grid(self, window: Box, top: float) -> Grid:
         limits, spans = self.limits, (*window, (LOWEST, top))
         x, y, z = (np.arange(low, high + 0.99 * size, size) for (low, high), size in zip(spans, CELL, strict=True))
-        keep = self.hull + max(limits.standoff - RULE_MARGIN, 0.0)
-        room: NDArray[np.float32] = distance_field(self.parts, (x, y, z), keep + AMPLE_ROOM) - np.float32(keep)
+        parts = self.scene.parts[len(self.base.scene.parts) if self.base else 0 :]
+        parts = parts[parts["solid"] & (bounds(parts)[1][:, 2] > GROUND)]
+        standoffs = np.array([max(limits.standoff, limits.standoff_from(thing)) for thing in self.scene.objects])
+        keeps = self.hull + np.maximum(standoffs[parts["object"]] - RULE_MARGIN, 0.0)
+        room = np.full((len(x), len(y), len(z)), AMPLE_ROOM, dtype=np.float32)
+        for keep in np.unique(keeps).tolist():
+            np.minimum(room, distance_field(parts[keeps == keep], (x, y, z), keep + AMPLE_ROOM) - keep, out=room)
         if self.base:
             np.minimum(room, self.base.grid(window, top).room, out=room)
         else:
@@ -90,15 +96,15 @@ class Airspace:
             low, high = bounds(scene.parts[np.isin(scene.parts["object"], floors)] if floors else scene.parts)
             floor = (low[:, 0].min(), high[:, 0].max()), (low[:, 1].min(), high[:, 1].max())
         hull, limits = max(math.hypot(vehicle.radius, vehicle.height / 2), LEAST_HULL), limits or Limits()
-        return cls(scene, vehicle, limits, _Charts(scene.parts, floor, hull, limits))
+        return cls(scene, vehicle, limits, _Charts(scene, floor, hull, limits))
 
     def with_scene(self, scene: Scene) -> "Airspace":
         """For a later draft of the scene. If that only adds parts at the end, or movers, nothing is measured twice."""
         charts, known = self.charts, len(self.scene.parts)
         if scene.parts is not self.scene.parts and not np.array_equal(scene.parts[:known], self.scene.parts):
-            charts = _Charts(scene.parts, charts.floor, charts.hull, self.limits)
+            charts = _Charts(scene, charts.floor, charts.hull, self.limits)
         elif len(scene.parts) > known:
-            charts = _Charts(scene.parts[known:], charts.floor, charts.hull, self.limits, charts)
+            charts = _Charts(scene, charts.floor, charts.hull, self.limits, charts)
         return replace(self, scene=scene, charts=charts)
 
     @cached_property
@@ -106,7 +112,7 @@ class Airspace:
         """What moves, as it is given way to."""
         movers = self.scene.movers if self.heeds_movers and self.heeds_obstacles else ()
         return tuple(
-            Body.of(self.scene, mover, self.charts.hull, self.limits.person_distance, delay)
+            Body.of(self.scene, mover, self.charts.hull, self.limits, delay)
             for mover, delay in zip(movers, self.delays or repeat(0.0), strict=False)
         )
 
@@ -171,15 +177,31 @@ class Airspace:
         """
         first = math.atan2(start[1] - look[1], start[0] - look[0])
         ring = complex(*look[:2]) + distance * np.exp(1j * (first + np.arange(24) * math.tau / 24))
-        places = np.column_stack([ring.real, ring.imag, np.full(len(ring), height)])
-        parts = self.scene.parts[self.scene.parts["solid"] & (self.scene.parts["object"] != target)]
-        room, seen = self.room(places), first_hits(parts, look, places - look)[0] > 1
-        costs = {
-            tuple(place): way.length + 12.0 * (AMPLE_ROOM - spare)
-            for place, spare in zip(places[seen].tolist(), room[seen], strict=True)
-            if spare >= 2 * LEAST_ROOM and (way := self.way(place, start))
-        }
-        return min(costs, key=costs.__getitem__, default=None)
+        return self.handiest(start, np.column_stack([ring.real, ring.imag, np.full(len(ring), height)]), look, target)
+
+    def handiest(self, start: Point, places: Floats, look: Point | None = None, target: int = -1) -> Point | None:
+        """Of the places (N, 3) that can be reached, one that is near `start`, roomy, and close to `look`.
+
+        With `look`, nothing but object `target`, or one that holds that point, may lie between the two.
+        """
+        room = self.room(places)
+        places, costs = places[room >= 2 * LEAST_ROOM], 12.0 * (AMPLE_ROOM - room[room >= 2 * LEAST_ROOM])
+        if look is not None and len(places):
+            parts = self.scene.parts[self.scene.parts["solid"] & (self.scene.parts["object"] != target)]
+            sights = places - look
+            seen = first_hits(parts, look, sights + 1e-9)[0] > 1
+            places, costs = places[seen], (costs + 2.0 * np.linalg.norm(sights, axis=1))[seen]
+        best, least = None, math.inf
+        # No way is shorter than the straight line, so most need not be asked about.
+        at_least = costs + np.linalg.norm(places - start, axis=1)
+        for index in np.argsort(at_least, kind="stable")[:MOST_PLACES].tolist():
+            if (
+                at_least[index] < least
+                and (way := self.way(places[index], start))
+                and way.length + costs[index] < least
+            ):
+                best, least = tuple(places[index].tolist()), way.length + costs[index]
+        return best
 
     def speed_limit(self, point: Point, time: float) -> float:
         """What the rule on speed near people allows. It slows in good time."""

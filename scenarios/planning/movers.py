@@ -10,6 +10,7 @@ import numpy as np
 from flyproof.core.frames import Floats
 from flyproof.scenarios.geometry import bounds
 from flyproof.scenarios.legs.steering import GAIN, Point, Timetable, position_at
+from flyproof.scenarios.planning.limits import Limits
 from flyproof.scenarios.scene import Mover, Scene
 
 PERSON_MARGIN = 0.4  # m kept on top of what the rules ask
@@ -50,7 +51,7 @@ class Body:
     is_person: bool
 
     @classmethod
-    def of(cls, scene: Scene, mover: Mover, hull: float, person_distance: float, delay: float) -> Self:
+    def of(cls, scene: Scene, mover: Mover, hull: float, limits: Limits, delay: float) -> Self:
         """`delay` is how many seconds the mover is behind its timetable."""
         track = mover.track + np.array([delay, 0.0, 0.0, 0.0])
         corners = bounds(mover.parts)
@@ -58,12 +59,14 @@ class Body:
         steps = np.diff(track[:, :3], axis=0)
         speed = float((np.hypot(steps[:, 1], steps[:, 2]) / np.maximum(steps[:, 0], 1e-6)).max(initial=0.0))
         timetable = tuple(map(tuple, track[:, :3].tolist()))
+        standoff = limits.standoff_from(thing)
         if thing.kind == "worker":
             girth = thing.radius + STRIDE
-            gap = hull + person_distance + PERSON_MARGIN + girth
+            gap = hull + max(limits.person_distance, standoff) + PERSON_MARGIN + girth
             return cls(track, timetable, 0j, (0.0, 0.0), high[2] - girth, gap, speed, True)
         half, centre = (high - low) / 2, complex(*(low + high)[:2] / 2)
-        return cls(track, timetable, centre, (half[0], half[1]), high[2], hull + MACHINE_GAP, speed, False)
+        gap = hull + max(MACHINE_GAP, standoff + PERSON_MARGIN)
+        return cls(track, timetable, centre, (half[0], half[1]), high[2], gap, speed, False)
 
     def may_come_near(self, point: Point, time: float, speed: float, seconds: float) -> bool:
         reach = self.gap + abs(self.centre) + math.hypot(*self.half) + (speed + self.speed) * seconds

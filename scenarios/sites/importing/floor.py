@@ -31,7 +31,7 @@ def find_floor(points: Floats) -> float:
     # A thick slab's top is as broad as its underside, which nothing that stands on a floor is.
     is_top = (rise <= THICKEST_SLAB) & (breadth >= 0.8 * breadth[np.abs(rise) <= 0.03].max())
     top = heights[is_broad & ((rise <= THIN_SLAB) | is_top)][-1]
-    return round(float(np.median(heights[(heights > top - 0.1) & (heights <= top)])), 3)
+    return round(float(np.median(heights[(heights > top - 0.1) & (heights <= top)])), 3) + 0.0  # never -0
 
 
 def is_upside_down(surfaces: Sequence[Surface], points: Floats, cells: Cells, size: float) -> bool:

@@ -183,9 +183,9 @@ def _usd(episode: "Episode", out: Path) -> dict[Path, bytes]:
     from flyproof.core.errors import import_extra
 
     import_extra("pxr", "usd")
-    from flyproof.envs.usd.export import encode_usd
+    from flyproof.envs.usd.export import usd_files
 
-    return {out: encode_usd(episode, out.suffix.lower())}
+    return usd_files(episode, out)
 
 
 def _ply(episode: "Episode", out: Path) -> dict[Path, bytes]:
@@ -217,6 +217,7 @@ FORMATS: dict[str, Callable[["Episode", Path], dict[Path, bytes]]] = {
     ".usd": _usd,
     ".usda": _usd,
     ".usdc": _usd,
+    ".usdz": _usd,
     ".ply": _ply,
 }
 """The output's suffix -> what gives the files to write, and their content."""
@@ -233,7 +234,7 @@ def export(
 ) -> None:
     """Write one episode for other tools.
 
-    USD has physics, materials, lights, camera and moving workers. PLY is three files: scene, path and fused depth.
+    USD has physics, textures, lights, cameras and moving workers. PLY is three files: scene, path and fused depth.
     """
     from typing import cast
 

@@ -1,24 +1,20 @@
 """An episode as PLY files, for MeshLab, CloudCompare or Open3D: world frame, metres, z up."""
 
 import math
-from functools import cache
-from itertools import product
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from flyproof.core.frames import Floats, rotation_matrix
 from flyproof.envs.backend import camera_pose
 from flyproof.envs.camera import Renderer
+from flyproof.envs.tessellation import tessellate
 from flyproof.scenarios.flight import Flight
-from flyproof.scenarios.geometry import rotations
-from flyproof.scenarios.scene import Scene, Shape
+from flyproof.scenarios.scene import Mesh, Scene
 from flyproof.scenarios.vehicle import Vehicle
 
-SIDES = 16  # of a round shape
 FRAME_PERIOD = 0.5  # s between fused frames
 FRAME_SIZE = 192  # pixels
 DEPTH_RANGE = 15.0  # m; further off, pixels are too far apart to make a surface
@@ -40,25 +36,25 @@ def ply_files(out: Path, scene: Scene, flight: Flight, vehicle: Vehicle) -> dict
 
 def scene_ply(scene: Scene) -> bytes:
     """Coloured triangles, with whatever moves as it is at the start. A vertex's `object` indexes the scene's."""
-    parts = np.concatenate([scene.parts, scene.moving_parts(0.0)])
-    vertices, triangles, count = [], [], 0
-    for shape in Shape:
-        own = parts[parts["shape"] == shape]
-        points, faces = _unit_mesh(shape)
-        half = own["half_size"][:, None]
-        local = points * half
-        if shape == Shape.CAPSULE:
-            ends = np.sign(points) * (0, 0, 1)
-            local = (points - ends) * half[..., :1] + ends * half
-        world = local @ rotations(own["quaternion"]).transpose(0, 2, 1) + own["position"][:, None]
-        colors, owners = (np.repeat(own[name], len(points), axis=0) for name in ("color", "object"))
-        vertices.append(_vertices(world.reshape(-1, 3), colors, object=owners))
-        triangles.append((count + len(points) * np.arange(len(own))[:, None, None] + faces).reshape(-1, 3))
-        count += len(colors)
-    corners = np.concatenate(triangles)
+    parts = np.concatenate([scene.true_parts, scene.moving_parts(0.0)])
+    points, corners, rows = tessellate(parts)
+    vertices = [_vertices(points, parts["color"][rows], object=parts["object"][rows])]
+    vertices += [_mesh_corners(mesh) for mesh in scene.meshes]
+    corners = np.concatenate([corners, np.arange(len(points), sum(map(len, vertices))).reshape(-1, 3)])
     face = np.empty(len(corners), [("count", "u1"), ("vertex_indices", "<i4", 3)])
     face["count"], face["vertex_indices"] = 3, corners
     return _encode(vertex=np.concatenate(vertices), face=face)
+
+
+def _mesh_corners(mesh: Mesh) -> np.ndarray:
+    """Three vertices for each triangle, in the colour at its middle."""
+    colors = mesh.colors / 255
+    if mesh.texture and mesh.uv is not None:
+        image, (u, v) = mesh.texture.image, mesh.uv[mesh.faces].mean(axis=1).T
+        row, column = np.floor([-v * image.shape[0], u * image.shape[1]]).astype(int)
+        colors = colors * image[row % image.shape[0], column % image.shape[1]] / 255
+    points = mesh.vertices[mesh.faces].reshape(-1, 3).astype(float)
+    return _vertices(points, colors.repeat(3, axis=0), object=np.full(len(points), mesh.object, "<i4"))
 
 
 def path_ply(flight: Flight) -> bytes:
@@ -100,24 +96,6 @@ def _pooled(cloud: Floats) -> Floats:
     owners, weights = np.unique(cubes, return_inverse=True)[1], cloud[:, 6]
     totals = np.bincount(owners, weights)
     return np.column_stack([*(np.bincount(owners, weights * column) / totals for column in cloud.T[:6]), totals])
-
-
-@cache
-def _unit_mesh(shape: Shape) -> tuple[Floats, Integers]:
-    """Points and outward triangles of a shape whose half sizes are all 1."""
-    if shape == Shape.BOX:
-        points = np.array(list(product((-1.0, 1.0), repeat=3)))
-    else:
-        lift = float(shape == Shape.CAPSULE)
-        cap = [(math.cos(angle), lift + math.sin(angle)) for angle in np.radians([0, 30, 60, 90])]
-        outline = [(1.0, 1.0)] if shape == Shape.CYLINDER else cap
-        turns = np.arange(SIDES) * math.tau / SIDES
-        rings = [(r * math.cos(a), r * math.sin(a), side * z) for r, z in outline for side in (-1, 1) for a in turns]
-        points = np.unique(np.round(rings, 9) + 0.0, axis=0)
-    faces = ConvexHull(points).simplices.astype(np.intp)
-    inward = np.linalg.det(points[faces]) < 0
-    faces[inward] = faces[inward, ::-1]
-    return points, faces
 
 
 def _vertices(points: Floats, colors: np.ndarray, **more: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,12 +14,15 @@ def bench(
     pyflyt: Annotated[
         str | None, typer.Option(metavar="PYTHON", help="An interpreter that has PyFlyt, to time it too.")
     ] = None,
+    site: Annotated[
+        Path | None, typer.Option(metavar="SITE.yaml", help="Time meshes in this imported building.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
     """Time the camera beside PyBullet's TinyRenderer, and whole environment steps, on one core."""
     from flyproof.cli.bench.results import measure, print_results
 
-    results = measure(scenario, rounds, pyflyt)
+    results = measure(scenario, rounds, pyflyt, site)
     if as_json:
         print(json.dumps(asdict(results), indent=2))
     else:

@@ -21,13 +21,22 @@ NEAR, FAR = 0.05, 100.0
 FOV_DEG = 90.0
 SIZES = (128, 224)
 POSES = 16
+PIECE = 2000  # triangles in one of TinyRenderer's bodies
 LAPS = 20  # of the poses for each timing of our camera: one lap is shorter than a tick of some systems' CPU clocks
 
 
 class TinyCamera:
-    def __init__(self, parts: Parts) -> None:
-        self._client = pybullet.connect(pybullet.DIRECT)
-        add_parts(pybullet, self._client, parts)
+    def __init__(self, parts: Parts | None = None, corners: NDArray[np.float32] | None = None) -> None:
+        """Of parts, or of triangles (T, 3, 3)."""
+        self._client = client = pybullet.connect(pybullet.DIRECT)
+        if parts is not None:
+            add_parts(pybullet, client, parts)
+        for piece in () if corners is None else np.array_split(corners, len(corners) // PIECE + 1):
+            vertices = piece.reshape(-1, 3).tolist()
+            shape = pybullet.createVisualShape(
+                pybullet.GEOM_MESH, vertices=vertices, indices=range(len(vertices)), physicsClientId=client
+            )
+            pybullet.createMultiBody(0, baseVisualShapeIndex=shape, physicsClientId=client)
 
     def render(self, pose: CameraPose, size: int, fov_deg: float) -> NDArray[np.float32]:
         """Draw a square picture, and return its depth buffer."""
@@ -54,6 +63,7 @@ class TinyCamera:
 
 @dataclass(frozen=True)
 class CameraSpeed:
+    scene: str
     size: int
     flyproof_ms: float
     tiny_renderer_ms: float
@@ -69,20 +79,20 @@ class Scaling:
     growth: float  # over the first row's time
 
 
-def beside_tiny_renderer(scene: Scene, rounds: int) -> list[CameraSpeed]:
+def beside_tiny_renderer(name: str, scene: Scene, rounds: int) -> list[CameraSpeed]:
     renderer, poses, rows = Renderer(scene), scenes.poses(scene, POSES), []
     with closing(TinyCamera(scene.parts)) as tiny:
         for size in SIZES:
             ours = np.array([renderer.render(pose, size, size, FOV_DEG).depth for pose in poses])
             theirs = np.array([tiny.depth(pose, size, FOV_DEG) for pose in poses])
             contenders = {
-                "ours": _laps(renderer, poses, size),
-                "theirs": _each(partial(tiny.render, size=size, fov_deg=FOV_DEG), poses),
+                "ours": laps(renderer, poses, size),
+                "theirs": each_pose(partial(tiny.render, size=size, fov_deg=FOV_DEG), poses),
             }
             seconds = race(contenders, rounds)
             our_ms, their_ms = 1000 * seconds["ours"] / (LAPS * POSES), 1000 * seconds["theirs"] / POSES
             agreement = float(np.isclose(theirs, ours, rtol=0.05).mean())
-            rows.append(CameraSpeed(size, our_ms, their_ms, their_ms / our_ms, agreement))
+            rows.append(CameraSpeed(name, size, our_ms, their_ms, their_ms / our_ms, agreement))
     return rows
 
 
@@ -93,20 +103,20 @@ def scaling(scene: Scene, rounds: int) -> list[Scaling]:
         "ten times as crowded": scenes.crowded(scene),
     }
     poses = scenes.poses(scene, POSES)
-    seconds = race({name: _laps(Renderer(each), poses, SIZES[0]) for name, each in variants.items()}, rounds)
+    seconds = race({name: laps(Renderer(each), poses, SIZES[0]) for name, each in variants.items()}, rounds)
     return [
         Scaling(name, len(each.parts), 1000 * seconds[name] / (LAPS * POSES), seconds[name] / seconds["warehouse"])
         for name, each in variants.items()
     ]
 
 
-def _laps(renderer: Renderer, poses: Sequence[CameraPose], size: int) -> Callable[[], None]:
+def laps(renderer: Renderer, poses: Sequence[CameraPose], size: int, count: int = LAPS) -> Callable[[], None]:
     draw = partial(renderer.render, width=size, height=size, fov_deg=FOV_DEG)
     draw(poses[0])  # compiles, or loads the cache
-    return _each(draw, [*poses] * LAPS)
+    return each_pose(draw, [*poses] * count)
 
 
-def _each(draw: Callable[[CameraPose], object], poses: Sequence[CameraPose]) -> Callable[[], None]:
+def each_pose(draw: Callable[[CameraPose], object], poses: Sequence[CameraPose]) -> Callable[[], None]:
     def work() -> None:
         for pose in poses:
             draw(pose)

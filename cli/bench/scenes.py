@@ -22,18 +22,20 @@ JOSTLE = 0.5  # m that a copy in the crowded hall is moved, at most, along x and
 _SHELL = ("floor", "ceiling", "wall")
 
 
-def warehouse() -> Scene:
-    """A generated hall with racks and clutter."""
+def warehouse(plan: str | None = None) -> Scene:
+    """The hall of `motion-1000`, or a textured warehouse with this floor plan; with racks and clutter."""
     rng = np.random.default_rng(SEED)
-    builder = build_warehouse(rng)
+    builder = build_warehouse(rng, plan, "val") if plan else build_warehouse(rng)
     builder.scatter_clutter(rng)
     return builder.build()
 
 
 def poses(scene: Scene, count: int) -> list[CameraPose]:
-    """Over the work floor at flying height, facing evenly all round, level or looking a little down."""
+    """Round the middle of the floor at flying height, facing evenly all round, level or looking a little down."""
     rng = np.random.default_rng(SEED)
-    places = rng.uniform((-7, -7, 1.2), (7, 7, 2.5), (10 * count, 3))
+    reach = np.minimum(7, np.array(scene.size[:2]) / 2)
+    places = rng.uniform((*-reach, 1.2), (*reach, 2.5), (100 * count, 3))
+    places[:, :2] += scene.objects[0].position[:2]
     places = places[distances(scene.parts, places) > CLEARANCE][:count]
     angles = np.column_stack([np.arange(count) * math.tau / count, rng.uniform(0, 0.4, count)])
     turns = Rotation.from_euler("ZY", angles).as_quat()

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flyproof.core.frames import Floats
-from flyproof.envs.camera.antialiasing import smooth_edges
 from flyproof.envs.camera.images import Mipmaps
 from flyproof.envs.camera.lanes import TILE, Triple, inlined
 from flyproof.envs.camera.queries import nearest_solid, sees
@@ -52,7 +51,7 @@ def _entries(sources: str) -> list[Any]:
         links: NDArray[np.int32],
         tiles: Rows,
         summaries: Rows,
-        planes: Rows,
+        ring: Rows,
         rgb: NDArray[np.uint8],
         depth: NDArray[np.float32],
         ids: NDArray[np.int32],
@@ -69,9 +68,7 @@ def _entries(sources: str) -> list[Any]:
         nearness, shown, shadow, ground = tiles[0], tiles[1], tiles[3], Ground(tiles[2], summaries[0], summaries[1])
         find_parts(view, parts, groups, caster, links, nearness, shown, summaries[2])
         cast_shadows(view, outlines, groups, lighting.direction, nearness, ground, shadow)
-        shade(view, parts, triangles, mipmaps, lighting, nearness, shown, shadow, rgb, depth, ids, planes)
-        if len(planes):
-            smooth_edges(view, parts, caster, planes, rgb)
+        shade(view, parts, caster, mipmaps, lighting, nearness, shown, shadow, rgb, depth, ids, ring)
 
     def nearest(parts: Rows, groups: Rows, points: Floats, among: NDArray[np.bool_]) -> tuple[float, int]:
         _ = sources

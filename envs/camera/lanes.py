@@ -168,6 +168,14 @@ def rest(_: Any, mask: Any) -> Any:
     return _mask(mask), _lowering(emit)
 
 
+@intrinsic(prefer_literal=True)
+def slide(_: Any, tile: Any, following: Any, across: Any, down: Any) -> Any:
+    """The tile that begins this many pixels on, where `following` is the next across or else down. Give constants."""
+    order = [(lane // TILE + down.literal_value, lane % TILE + across.literal_value) for lane in range(LANES)]
+    lanes = [(y // TILE + x // TILE) * LANES + y % TILE * TILE + x % TILE for y, x in order]
+    return _lanes(tile, following, across, down), _lowering(lambda b, x, y, *_: b.shuffle_vector(x, y, _INTS(lanes)))
+
+
 @_intrinsic
 def scramble(_: Any, x: Any, y: Any) -> Any:
     """A repeatable random number in [0, 1) for each pair of whole numbers."""
@@ -205,26 +213,28 @@ def load_integers(_: Any, array: Any, row: Any) -> Any:
     return _lanes(array, types.intp), emit
 
 
-@_intrinsic
-def load_texels(_: Any, address: Any, index: Any) -> Any:
-    """The first three bytes of the word at each index from an address, and those of the word after it."""
+def _gather(builder: Any, address: Any, index: Any, count: int) -> list[Any]:
+    """For each of `count` successive words at each index from an address, its four bytes as lanes."""
+    start, indices = builder.inttoptr(address, _INT.as_pointer()), builder.fptosi(index, _INTS)
+    run = ir.IntType(32 * count)
+    runs = ir.VectorType(run, LANES)(None)
+    for lane in map(_INT, range(LANES)):
+        place = builder.bitcast(builder.gep(start, [builder.extract_element(indices, lane)]), run.as_pointer())
+        runs = builder.insert_element(runs, builder.load(place, align=4), lane)
+    words, levels = builder.bitcast(runs, ir.VectorType(_INT, count * LANES)), []
+    for which in range(count):
+        word = builder.shuffle_vector(words, words, _INTS(list(range(which, count * LANES, count))))
+        levels += [builder.and_(builder.lshr(word, _INTS([n] * LANES)), _INTS([255] * LANES)) for n in (0, 8, 16, 24)]
+    return [builder.sitofp(level, _FLOATS) for level in levels]
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        start, indices = builder.inttoptr(values[0], _INT.as_pointer()), builder.fptosi(values[1], _INTS)
-        pair = ir.IntType(64)
-        pairs = ir.VectorType(pair, LANES)(None)
-        for lane in map(_INT, range(LANES)):
-            place = builder.bitcast(builder.gep(start, [builder.extract_element(indices, lane)]), pair.as_pointer())
-            pairs = builder.insert_element(pairs, builder.load(place, align=4), lane)
-        words, texels = builder.bitcast(pairs, ir.VectorType(_INT, 2 * LANES)), []
-        for which in range(2):
-            word = builder.shuffle_vector(words, words, _INTS(list(range(which, 2 * LANES, 2))))
-            levels = [builder.and_(builder.lshr(word, _INTS([n] * LANES)), _INTS([255] * LANES)) for n in (0, 8, 16)]
-            texels.append(context.make_tuple(builder, color, [builder.sitofp(level, _FLOATS) for level in levels]))
-        return context.make_tuple(builder, signature.return_type, texels)
 
-    color = types.UniTuple(_lanes, 3)
-    return types.UniTuple(color, 2)(types.intp, _lanes), emit
+@intrinsic(prefer_literal=True)
+def load_bytes(_: Any, address: Any, index: Any, words: Any) -> Any:
+    """The bytes of one or two `words`, a constant, at each index in the words from an address."""
+    result = types.UniTuple(_lanes, 4 * words.literal_value)
+    return result(types.intp, _lanes, words), lambda context, builder, signature, values: context.make_tuple(
+        builder, result, _gather(builder, *values[:2], words.literal_value)
+    )
 
 
 @_intrinsic

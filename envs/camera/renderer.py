@@ -12,7 +12,7 @@ from flyproof.core.errors import InputError
 from flyproof.core.frames import Floats
 from flyproof.envs.backend import CameraPose, Frame
 from flyproof.envs.camera import compiled
-from flyproof.envs.camera.antialiasing import PLANES
+from flyproof.envs.camera.antialiasing import ring_for
 from flyproof.envs.camera.images import Mipmaps, light_map, mipmaps_of
 from flyproof.envs.camera.lanes import LANES, TILE
 from flyproof.envs.camera.shadows import OUTLINE_COLUMNS
@@ -160,12 +160,12 @@ class Renderer:
         return stop, compiled.index(self._parts, self._outlines, start, stop, self._groups, after[1])
 
     def _buffers_for(self, rows: int, columns: int) -> tuple[Rows, Rows, Rows]:
-        """Four buffers of tiles, three summaries, and the planes for anti-aliasing. The last few sizes are kept."""
+        """Four buffers of tiles, three summaries, and the ring for anti-aliasing. The last few sizes are kept."""
         if (rows, columns) not in self._buffers:
             summaries = np.zeros((3, rows + TILE - 1, columns + TILE - 1), dtype=np.float32)
-            planes = np.zeros((PLANES * self._antialias, (rows + 2) * TILE, (columns + 2) * TILE), dtype=np.float32)
+            ring = ring_for(columns) if self._antialias else aligned(0, LANES)
             recent = dict(list(self._buffers.items())[-3:])  # a vehicle's cameras take turns
-            self._buffers = recent | {(rows, columns): (aligned(4, rows * columns, LANES), summaries, planes)}
+            self._buffers = recent | {(rows, columns): (aligned(4, rows * columns, LANES), summaries, ring)}
         return self._buffers[rows, columns]
 
 

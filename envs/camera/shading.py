@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from flyproof.envs.camera.antialiasing import surface_key
+from flyproof.envs.camera.antialiasing import keep_tile, smooth_row
 from flyproof.envs.camera.images import BRIGHTEST, Mipmaps, interpolate, sample
 from flyproof.envs.camera.lanes import (
     Lanes,
@@ -46,7 +46,7 @@ from flyproof.envs.camera.table import (
     triple,
 )
 from flyproof.envs.camera.textures import LAMP, METAL, PLAIN, Face, noise, paint, rim_gain
-from flyproof.envs.camera.triangles import mesh_surface
+from flyproof.envs.camera.triangles import Caster, mesh_surface
 from flyproof.envs.camera.view import View, local_axes, pixel_steps, tile_rays
 
 
@@ -65,7 +65,7 @@ class Lighting(NamedTuple):
 def shade(
     view: View,
     parts: Rows,
-    triangles: Rows,
+    caster: Caster,
     mipmaps: Mipmaps,
     light: Lighting,
     nearness: Rows,
@@ -74,11 +74,11 @@ def shade(
     rgb: NDArray[np.uint8],
     depths: NDArray[np.float32],
     ids: NDArray[np.int32],
-    planes: Rows,
+    ring: Rows,
 ) -> None:
     """Write the picture, the depths and the object ids. Their sides are whole numbers of tiles.
 
-    `planes` is the working space for smoothing edges, or has no planes.
+    `ring` is the working space for smoothing edges, or is empty.
     """
     zero = spread(0.0)
     for row in range(len(nearness) // view.columns):
@@ -90,7 +90,7 @@ def shade(
             color, normal, pattern, owner = (zero, zero, zero), (zero, zero, zero), spread(LAMP), spread(-1.0)
             surface, on_mesh = part_of, part_of < -1.0
             if some(on_mesh):
-                color, normal, owner, texture = mesh_surface(view, triangles, mipmaps, part_of, rays, distance)
+                color, normal, owner, texture = mesh_surface(view, caster.triangles, mipmaps, part_of, rays, distance)
                 pattern, surface = where(on_mesh, PLAIN, pattern), where(on_mesh, -3.0 - texture, surface)
             waiting = part_of > -1.0
             while some(waiting):
@@ -104,13 +104,16 @@ def shade(
             red, green, blue = choose(pattern == LAMP, color, lit)
             levels = _level(red), _level(green), _level(blue)
             store_tile(rgb, column, row, levels)
-            if len(planes):
+            if len(ring):
                 # Triangles with no texture, such as a painted line and the floor beside it, differ by colour alone.
                 surface = where(surface == -2.0, surface + 0.2 * dot(color, (0.9, 1.7, 0.5)), surface)
-                for plane, values in enumerate((*levels, near, part_of, surface_key(normal, surface))):
-                    store_tile(planes[plane], column + 1, row + 1, (values,))
+                keep_tile(view, ring, column, row, levels, near, part_of, normal, surface)
             store_tile(depths, column, row, (depth,))
             store_tile(ids, column, row, (owner,))
+        if len(ring) and row:
+            smooth_row(view, parts, caster, ring, row - 1, rgb)
+    if len(ring):
+        smooth_row(view, parts, caster, ring, len(nearness) // view.columns - 1, rgb)
 
 
 @inlined

@@ -97,8 +97,6 @@ def mesh_table(meshes: tuple[Mesh, ...]) -> MeshTable:
 @kernel
 def cast(caster: Caster, origin: Triple, rays: Triple) -> tuple[Lanes, Lanes]:
     """Each ray's nearness and what it shows: 0 and -1 for a miss."""
-    if caster.intersect == 0:
-        return spread(0.0), spread(-1.0)
     packet = caster.packet
     for axis in range(3):
         store(packet, embree.ORIGIN + axis, spread(origin[axis]))

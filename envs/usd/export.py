@@ -1,4 +1,4 @@
-"""An episode as one self-contained USD file."""
+"""An episode as a USD file, with its textures."""
 
 import math
 import tempfile
@@ -14,26 +14,40 @@ from flyproof.envs.usd.looks import add_camera, add_lights, quatd
 from flyproof.envs.usd.stage import build_stage
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.scene import Scene
+from flyproof.scenarios.sensors import FORWARD
 
 FRAME_RATE = 24  # time samples a second
 CAMERA = f"{paths.VEHICLE}/Camera"
 
 
-def encode_usd(episode: Episode, suffix: str) -> bytes:
-    """The file's content: text for `.usda`, binary for `.usdc` and `.usd`."""
-    stage = episode_stage(episode)
+def usd_files(episode: Episode, out: Path) -> dict[Path, bytes]:
+    """The contents of `out`, and of any textures in NAME-textures beside it. A `.usdz` holds them itself."""
+    suffix = out.suffix.lower()
     with tempfile.TemporaryDirectory(prefix="flyproof-") as folder:
-        path = Path(folder) / f"episode{suffix}"
-        stage.GetRootLayer().Export(str(path))
-        return path.read_bytes()
+        textures = Path(folder) / ("textures" if suffix == ".usdz" else f"{out.stem}-textures")
+        layer = Path(folder) / f"episode{suffix.replace('z', 'c')}"
+        stage = episode_stage(episode, textures)
+        stage.GetRootLayer().Export(str(layer))
+        images = {file.relative_to(folder): file.read_bytes() for file in sorted(textures.glob("*"))}
+        if suffix != ".usdz":
+            return {out: layer.read_bytes(), **{out.parent / name: content for name, content in images.items()}}
+        with Sdf.ZipFileWriter.CreateNew(str(package := layer.with_suffix(suffix))) as writer:
+            for name in Path(layer.name), *images:
+                writer.AddFile(str(folder / name), name.as_posix())
+        return {out: package.read_bytes()}
 
 
-def episode_stage(episode: Episode) -> Usd.Stage:
-    """The scene with lights, the vehicle and its camera at the start, and movers animated up to the time limit."""
+def episode_stage(episode: Episode, texture_folder: Path) -> Usd.Stage:
+    """The scene with lights, the vehicle and its cameras at the start, and movers animated up to the time limit."""
     vehicle, rules = episode.vehicle, episode.task.rules
-    stage = build_stage(episode.scene, vehicle, episode.start, episode.disturbance.payload)
+    stage = build_stage(
+        episode.scene, vehicle, episode.start, episode.disturbance.payload, texture_folder=texture_folder
+    )
     add_lights(stage, episode.scene)
-    add_camera(stage, CAMERA, camera_pose(vehicle, np.zeros(3), level(0.0), episode.start_tilt), vehicle.camera.fov_deg)
+    for name, camera in vehicle.all_cameras.items():
+        pose = camera_pose(vehicle, np.zeros(3), level(0.0), episode.start_tilt, name)
+        width, height = camera.resolution or (1, 1)
+        add_camera(stage, CAMERA if name == FORWARD else f"{CAMERA}_{name}", pose, camera.fov_deg, width / height)
     _animate(stage, episode.scene, rules.time_limit if rules else 0.0)
     about = {name: getattr(episode, name) for name in ("scenario", "split", "opposite", "instruction")}
     stage.GetRootLayer().customLayerData = {"flyproof": about | {"seed": str(episode.seed)}}  # it may exceed 64 bits

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pxr import Gf, Sdf, Usd, UsdGeom, UsdLux, UsdShade
 from scipy.spatial.transform import Rotation
 
@@ -63,7 +64,7 @@ class Materials:
     def paint(self, shape: UsdGeom.Gprim, pattern: Pattern, srgb: Floats) -> None:
         """Bind a material, and set the colour that a viewer without materials shows."""
         levels = [round(255 * value) for value in srgb.tolist()]
-        color = Gf.Vec3f(*(_linear(level / 255) for level in levels))
+        color = Gf.Vec3f(*linear(np.divide(levels, 255)))
         name = f"{pattern.name.lower()}_{bytes(levels).hex()}"
         if name not in self._made:
             self._made[name] = self._make(f"{paths.LOOKS}/{name}", pattern, color)
@@ -82,8 +83,10 @@ class Materials:
         return material
 
 
-def _linear(srgb: float) -> float:
-    return srgb / 12.92 if srgb <= 0.04045 else ((srgb + 0.055) / 1.055) ** 2.4
+def linear(srgb: ArrayLike) -> Floats:
+    """USD takes colours in linear light."""
+    levels = np.asarray(srgb, dtype=float)
+    return np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
 
 
 def add_lights(stage: Usd.Stage, scene: Scene, brightness: float = 1.0) -> None:
@@ -92,7 +95,7 @@ def add_lights(stage: Usd.Stage, scene: Scene, brightness: float = 1.0) -> None:
     lows, highs = bounds(scene.parts)
     low, high = lows.min(axis=0)[:2], highs.max(axis=0)[:2]
     length, width = high - low
-    color = Gf.Vec3f(*map(_linear, light.color))
+    color = Gf.Vec3f(*linear(light.color))
     UsdGeom.Scope.Define(stage, paths.LIGHTS)
     for name, share, quaternion in [("Fill", 1.0, (0, 0, 0, 1)), ("Uplight", UPLIGHT, (1, 0, 0, 0))]:
         panel = UsdLux.RectLight.Define(stage, f"{paths.LIGHTS}/{name}")  # lights shine along their -z
@@ -113,11 +116,11 @@ def usd_camera_pose(pose: CameraPose) -> Floats:
     return np.r_[pose.position, (Rotation.from_quat(pose.quaternion) * _USD_CAMERA).as_quat()]
 
 
-def add_camera(stage: Usd.Stage, path: str, pose: CameraPose, fov_deg: float) -> None:
-    """A pinhole camera for square pictures, at this pose in its parent's frame."""
+def add_camera(stage: Usd.Stage, path: str, pose: CameraPose, fov_deg: float, aspect: float = 1.0) -> None:
+    """A pinhole camera for pictures `aspect` times as wide as high, at this pose in its parent's frame."""
     camera = UsdGeom.Camera.Define(stage, path)
     put(camera, *np.split(usd_camera_pose(pose), [3]))
     camera.CreateHorizontalApertureAttr(APERTURE)
-    camera.CreateVerticalApertureAttr(APERTURE)
+    camera.CreateVerticalApertureAttr(APERTURE / aspect)
     camera.CreateFocalLengthAttr(APERTURE / 2 / math.tan(math.radians(fov_deg) / 2))
     camera.CreateClippingRangeAttr(Gf.Vec2f(*CLIPPING))

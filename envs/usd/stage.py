@@ -1,16 +1,20 @@
 """A scene and its vehicle as a USD stage with physics: metres, kilograms and z up, like the scene itself."""
 
+from collections import defaultdict
 from collections.abc import Collection
+from pathlib import Path
 
 import numpy as np
 from pxr import Gf, Sdf, Usd, UsdGeom, UsdPhysics, UsdShade
 
 from flyproof.core.frames import Pose, level
 from flyproof.envs.controller import RATE
+from flyproof.envs.tessellation import box_mesh, decal_mesh
 from flyproof.envs.usd import paths
 from flyproof.envs.usd.looks import DOUBLE, Materials, apply_physx, put
+from flyproof.envs.usd.meshes import Meshes
 from flyproof.scenarios.geometry import extents
-from flyproof.scenarios.scene import Pattern, Scene, Shape
+from flyproof.scenarios.scene import Mesh, Pattern, Scene, Shape
 from flyproof.scenarios.vehicle import GRAVITY, Vehicle
 
 FRICTION = 0.8  # rubber feet, as in the embedded simulator
@@ -25,8 +29,12 @@ def build_stage(
     *,
     origin: tuple[float, float, float] = (0.0, 0.0, 0.0),
     omit: Collection[int] = (),
+    texture_folder: Path | None = None,
 ) -> Usd.Stage:
-    """In memory, at time 0, without lights or camera. The objects whose indices are in `omit` are left out."""
+    """In memory, at time 0, without lights or camera. The objects whose indices are in `omit` are left out.
+
+    A scene with textures needs `texture_folder`. They are written into it, and the stage must be saved beside it.
+    """
     stage = Usd.Stage.CreateInMemory()
     UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.z)
     UsdGeom.SetStageMetersPerUnit(stage, 1.0)
@@ -35,24 +43,36 @@ def build_stage(
     put(root, origin)
     stage.SetDefaultPrim(root.GetPrim())
     Usd.ModelAPI(root).SetKind("component")
-    materials = Materials(stage)
+    materials, meshes = Materials(stage), Meshes(stage, texture_folder)
     _add_physics(stage)
 
     UsdGeom.Scope.Define(stage, paths.OBJECTS)
     movers = {mover.object: mover for mover in scene.movers}
+    surfaces: dict[int, list[Mesh]] = defaultdict(list)
+    for mesh in *scene.meshes, *map(decal_mesh, scene.decals):
+        surfaces[mesh.object].append(mesh)
+    means = {pattern: material.texture.image.mean(axis=(0, 1)) / 255 for pattern, material in scene.materials.items()}
+    fixed = scene.true_parts
     for index, thing in enumerate(scene.objects):
         if index in omit:
             continue
         group = UsdGeom.Xform.Define(stage, paths.object_path(scene, index)).GetPrim()
         group.SetCustomDataByKey("flyproof", {"name": thing.name, "kind": thing.kind})
-        parts = movers[index].parts_at(0.0) if index in movers else scene.parts[scene.parts["object"] == index]
+        parts = movers[index].parts_at(0.0) if index in movers else fixed[fixed["object"] == index]
         for number, (part, extent) in enumerate(zip(parts, extents(parts), strict=True)):
             shape = _add_shape(stage, paths.part_path(scene, index, number), part, Gf.Vec3f(*extent))
-            materials.paint(shape, Pattern(part["pattern"]), part["color"])
+            pattern = Pattern(part["pattern"])
+            materials.paint(shape, pattern, part["color"] * means.get(pattern, 1))
+            # USD's simple shapes take no texture, so a box that has one is hit as a cube and drawn as a mesh.
+            if pattern in means and part["shape"] == Shape.BOX and index not in movers:
+                shape.CreatePurposeAttr(UsdGeom.Tokens.guide)
+                surfaces[index].append(box_mesh(part, scene.materials[pattern]))
             if part["solid"]:
                 UsdPhysics.CollisionAPI.Apply(shape.GetPrim())
                 if index in movers:  # limbs move on their own, so each part is a body
                     UsdPhysics.RigidBodyAPI.Apply(shape.GetPrim()).CreateKinematicEnabledAttr(True)
+        for number, mesh in enumerate(surfaces[index]):
+            meshes.add(f"{group.GetPath()}/mesh{number}", mesh)
     _add_vehicle(stage, vehicle, start, payload)
     return stage
 

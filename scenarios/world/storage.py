@@ -147,18 +147,18 @@ def _load_meshes(data: bytes) -> tuple[Mesh, ...]:
 def _save_textures(users: Sequence[Decal | Material | Mesh]) -> tuple[dict[Texture, int], Arrays]:
     """A number for each texture, and their PNG files end to end."""
     textures = list(dict.fromkeys(user.texture for user in users if user.texture))
-    for texture in textures:
-        if texture not in _pngs:
-            _pngs[texture] = _png(texture.image)
-    files = [_pngs[texture] for texture in textures]
+    files = [png_of(texture) for texture in textures]
     arrays = {"pngs": np.frombuffer(b"".join(files), np.uint8), "png_ends": np.cumsum([0, *map(len, files)])[1:]}
     return {texture: number for number, texture in enumerate(textures)}, arrays
 
 
-def _png(image: NDArray[np.uint8]) -> bytes:
-    file, grey = io.BytesIO(), (image == image[..., :1]).all()
-    Image.fromarray(image[..., 0] if grey else image).save(file, "PNG")
-    return file.getvalue()
+def png_of(texture: Texture) -> bytes:
+    """Its image as a PNG file."""
+    if texture not in _pngs:
+        file, image = io.BytesIO(), texture.image
+        Image.fromarray(image[..., 0] if (image == image[..., :1]).all() else image).save(file, "PNG")
+        _pngs[texture] = file.getvalue()
+    return _pngs[texture]
 
 
 def _load_textures(archive: Mapping[str, Any]) -> list[Texture]:

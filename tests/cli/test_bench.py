@@ -14,17 +14,21 @@ from flyproof.envs.camera import Renderer
 
 
 def test_json_and_tables_hold_the_same_consistent_figures(monkeypatch, capfd):
-    monkeypatch.setattr(camera, "POSES", 3)
+    for module in camera, results:
+        monkeypatch.setattr(module, "POSES", 2)
     measured, measure = [], results.measure
     monkeypatch.setattr(results, "measure", lambda *options: measured.append(measure(*options)) or measured[0])
     with pytest.raises(SystemExit, match="0"):
         cli.main(["bench", "--json", "--rounds", "1", "--scenario", "land"])
     figures = json.loads(capfd.readouterr().out)
 
-    assert [row["size"] for row in figures["camera"]] == [128, 224]
+    assert [row["size"] for row in figures["camera"]] == [128, 224] * 2
     for row in figures["camera"]:
         assert row["depth_agreement"] > 0.9
         assert row["ratio"] == pytest.approx(row["tiny_renderer_ms"] / row["flyproof_ms"])
+    ours, finer, *libraries = figures["meshes"]
+    assert finer["triangles"] == 10 * ours["triangles"] and finer["depth_agreement"] > 0.99
+    assert all(row["depth_agreement"] > (0.8 if row["drawn_by"] == "TinyRenderer" else 0.99) for row in libraries)
     base, *fuller = figures["scaling"]
     assert all(9 <= row["parts"] / base["parts"] <= 10 for row in fuller)
     step = figures["step"]

@@ -11,6 +11,7 @@ from flyproof.cli.main import main
 from flyproof.core.frames import level
 from flyproof.envs.backend import camera_pose
 from flyproof.envs.usd import paths
+from flyproof.runners.user_files import write_files
 from flyproof.scenarios.geometry import bounds, rotations
 from flyproof.scenarios.scenario import load_scenario, make_episode
 from flyproof.scenarios.scene import Shape, Walker
@@ -19,7 +20,7 @@ pytest.importorskip("pxr", reason="needs the usd extra")
 from pxr import Usd, UsdGeom, UsdLux, UsdPhysics, UsdShade, UsdValidation
 from usd_reading import read_camera, read_parts, shapes_of
 
-from flyproof.envs.usd.export import CAMERA, encode_usd
+from flyproof.envs.usd.export import CAMERA, usd_files
 from flyproof.envs.usd.stage import build_stage
 
 ARGUMENTS = ["export", "land", "--split", "val"]
@@ -132,7 +133,7 @@ def test_text_keeps_any_name_and_instruction(episode, tmp_path):
     names = ['3" Faß/\n@x@', "3' Faß"]
     objects = tuple(replace(thing, name=name) for thing, name in zip(scene.objects, names, strict=True))
     odd = replace(episode, scene=replace(scene, objects=objects), target=0, instruction='"""} 着陆 \\')
-    (tmp_path / "odd.usda").write_bytes(encode_usd(odd, ".usda"))
+    write_files(usd_files(odd, tmp_path / "odd.usda"))
     assert (tmp_path / "odd.usda").read_bytes().startswith(b"#usda 1.0")
     stage = Usd.Stage.Open(str(tmp_path / "odd.usda"))
     assert [
@@ -142,7 +143,7 @@ def test_text_keeps_any_name_and_instruction(episode, tmp_path):
 
 
 def test_bad_input_is_one_line_and_nothing_is_lost(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("flyproof.envs.usd.export.encode_usd", lambda episode, suffix: b"new")
+    monkeypatch.setattr("flyproof.envs.usd.export.usd_files", lambda episode, out: {out: b"new"})
     mine = tmp_path / "mine.usda"
     mine.write_text("mine")
     for out, words in [(tmp_path / "a.obj", ".usda"), (mine, "--force"), (mine / "a.usd", "Cannot write")]:

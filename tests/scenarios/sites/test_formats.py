@@ -295,3 +295,15 @@ def test_the_command_writes_a_view_and_keeps_a_map_from_being_its_output(flyproo
     code, said, _ = flyproof("site", "import", source, "--out", "hall.yaml")
     assert (code, "triangles" in said, Image.open("hall-view.png").size) == (0, True, (1280, 960))
     assert flyproof("site", "import", source, "--out", source, "--force")[0] == 2
+
+
+def test_a_region_takes_its_own_triangles_and_boxes_are_an_option(flyproof, site_of):
+    room().export("room.stl")
+    for option, triangles in ([], True), (["--boxes"], False):
+        assert (
+            flyproof("site", "import", "room.stl", "--units=m", "--up=z", "--out=room.yaml", "--force", *option)[0] == 0
+        )
+        target = "targets: {crate: {region: {x: [3.5, 5.5], y: [0, 1], z: [0, 2]}}}"
+        scene = site_of(f"format: 1\nscene: room.npz\nstarts: [{{x: [0, 2], y: [0, 2]}}]\n{target}").scene
+        names = [scene.objects[look(scene, (1, y, 0.6)).ids[0, 0]].name for y in (0.9, 1.1)]
+        assert (names, bool(scene.meshes)) == (["crate", "building"], triangles)

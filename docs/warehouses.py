@@ -42,4 +42,4 @@ def make_sheet(first: int = 0) -> Image.Image:
 
 
 if __name__ == "__main__":
-    make_sheet().save(Path(__file__).with_name("warehouses.jpg"), quality=64, optimize=True)
+    make_sheet().save(Path(__file__).with_name("warehouses.jpg"), quality=60, optimize=True)

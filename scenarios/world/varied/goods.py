@@ -15,10 +15,10 @@ PALLET = (1.1, 1.0, 0.14)
 _CARD: tuple[Rgb, ...] = (CARDBOARD, (0.78, 0.63, 0.44), (0.64, 0.48, 0.32), (0.82, 0.7, 0.52))
 _PRINTED: tuple[Rgb, ...] = (
     (0.9, 0.9, 0.87),
-    (0.56, 0.66, 0.76),
-    (0.76, 0.5, 0.42),
-    (0.6, 0.7, 0.55),
-    (0.86, 0.8, 0.5),
+    (0.6, 0.67, 0.74),
+    (0.72, 0.56, 0.5),
+    (0.63, 0.68, 0.6),
+    (0.84, 0.8, 0.67),
 )
 _FILM: tuple[Rgb, ...] = ((0.86, 0.88, 0.9), (0.82, 0.76, 0.66), (0.62, 0.74, 0.85), (0.3, 0.31, 0.34))
 _PAPER: tuple[Rgb, ...] = ((0.9, 0.89, 0.84), (0.76, 0.64, 0.46), (0.72, 0.74, 0.74))
@@ -55,11 +55,8 @@ def pallet_load(rng: np.random.Generator, goods: str, base: Point, room: float, 
             rows.append(block((x + 0.275 * side, y, z), size3, pick(rng, _CARD), Pattern.CARDBOARD))
     elif goods == "rolls":
         radius = min(height, 1.0) / 2
-        ends = (x, y - 0.47, z + radius), (x, y + 0.47, z + radius)
-        rows += [
-            rod(*ends, radius, pick(rng, _PAPER)),
-            rod(*np.add(ends, ((0, -0.01, 0), (0, 0.01, 0))), 0.06, _PIPES[1]),
-        ]
+        for half, thickness, color in ((0.47, radius, pick(rng, _PAPER)), (0.48, 0.06, _PIPES[1])):  # and its core
+            rows.append(rod((x, y - half, z + radius), (x, y + half, z + radius), thickness, color))
     elif goods == "pipes":
         radius, color = min(height / (2 + math.sqrt(3)), 0.26), pick(rng, _PIPES)
         for across, up in ((-1, 1), (1, 1), (0, 1 + math.sqrt(3))):

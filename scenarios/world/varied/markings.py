@@ -38,8 +38,8 @@ def paint_floor(rng: np.random.Generator, look: Look, layout: WarehouseLayout) -
         dashes = np.linspace(first.entry, first.end, round(first.length / 2))[1:-1]
         rows += [coat(at, (0.9, width), look.lines, 2.5, Pattern.PLAIN, first.yaw) for at in dashes]
     for door in layout.doors if rng.random() < 0.6 else ():
-        for side in (-1.4, 1.4):
-            at = np.add(door.before(4.0), (-side * math.sin(door.yaw), side * math.cos(door.yaw)))
+        for left in (-1.4, 1.4):
+            at = np.add(door.before(4.0), (-left * math.sin(door.yaw), left * math.cos(door.yaw)))
             rows.append(coat(at, (3.2, width), PALE, 2.0, Pattern.WORN, door.yaw))
     return Prop("marking", pack(rows), math.hypot(*layout.size[:2]) / 2, 0.0), ORIGIN
 

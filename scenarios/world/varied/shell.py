@@ -72,7 +72,7 @@ def build_door(look: Look, door: LoadingDoor, glazed: bool) -> StandingProp:
 
 def frame_lines(span: float) -> list[float]:
     """Where columns stand along a wall, and beams cross the roof: about 5.5 m apart, from wall to wall."""
-    return np.linspace(-span / 2, span / 2, round(span / 5.5) + 1).tolist()  # type: ignore[no-any-return]
+    return np.linspace(-span / 2, span / 2, round(span / 5.5) + 1).tolist()
 
 
 def build_walls(
@@ -102,7 +102,8 @@ def build_walls(
         if not own:
             z = rng.uniform(2.9, 3.3)
             rows += [rod((0.07, -span / 2, z + up), (0.07, span / 2, z + up), 0.05, pipe) for up in (0.0, 0.16)]
-        lines, decals = frame_lines(span), []
+        lines = frame_lines(span)
+        decals: list[Decal] = []
         for y in lines:
             foot = own[0].height + 1.5 if any(abs(y - door) < 2.3 for door in taken) else 0.0
             rows.append(block((column[0] / 2, y, foot), (*column, eaves - foot), look.frame, Pattern.WORN))

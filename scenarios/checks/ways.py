@@ -3,7 +3,6 @@
 from itertools import product
 
 import numpy as np
-from PIL import Image, ImageDraw
 
 from flyproof.core.frames import Floats
 from flyproof.scenarios.checks.trajectory import Mask
@@ -14,6 +13,7 @@ CELL = 0.2  # m
 MAX_CELLS = 150_000  # a larger building gets larger cells
 BERTH = 0.4  # m from an obstacle to the vehicle's centre
 KERB = 0.3  # m; anything lower is flown over without a thought
+CRUISE = 2.0  # m; a climb above this and above both ends makes no obstacle of the roof
 HEADROOM = 0.3  # m above the flight, beyond which nothing is in its way
 SURROUNDINGS = 10.0  # m round the flight, in which a shorter way is looked for
 MOVES = ((0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1))  # at most 2.8% longer than straight
@@ -24,9 +24,10 @@ _FACES = ((0, 1, 3, 2), (4, 5, 7, 6), (0, 1, 5, 4), (2, 3, 7, 6), (0, 2, 6, 4), 
 def way_left(scene: Scene, flown: Floats) -> Floats:
     """From each point of a flight (N, 3) to its last, in metres.
 
-    Nobody has to fly over a rack or through an empty shelf, so all that stands as high as the flight went is in the
+    Nobody has to fly over a rack or through an empty shelf, so all from the floor up to the flight is in the
     way. Wherever the flight did go is open.
     """
+    from PIL import Image, ImageDraw  # scoring a log with no building loads none of these
     from scipy.ndimage import distance_transform_edt
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import dijkstra
@@ -37,7 +38,8 @@ def way_left(scene: Scene, flown: Floats) -> Floats:
     columns, rows = np.ceil(span / cell).astype(int).tolist()
     solid = scene.parts[scene.parts["solid"]]
     low, high = bounds(solid)
-    standing = (high[:, 2] > KERB) & (low[:, 2] < flown[:, 2].max() + HEADROOM)
+    top = min(flown[:, 2].max(), max(flown[0, 2], flown[-1, 2], CRUISE)) + HEADROOM
+    standing = (high[:, 2] > KERB) & (low[:, 2] < top)
     standing &= ((high[:, :2] > corner) & (low[:, :2] < corner + span)).all(axis=1)
     if not standing.any():
         return np.linalg.norm(flown[:, :2] - flown[-1, :2], axis=1)
@@ -62,6 +64,8 @@ def way_left(scene: Scene, flown: Floats) -> Floats:
 
 def _covered(parts: Parts, corner: Floats, cell: float, size: tuple[int, int]) -> Mask:
     """The cells (rows, columns) under the box of any part."""
+    from PIL import Image, ImageDraw
+
     turns = rotations(parts["quaternion"])
     corners = parts["position"][:, None] + np.einsum("nij,nkj->nki", turns, extents(parts)[:, None] * _CORNERS)
     cells = np.floor((corners[..., :2] - corner) / cell).clip(-1e6, 1e6).astype(int)

@@ -351,6 +351,12 @@ def test_the_way_round_a_rack_is_a_detour_unless_the_building_is_known():
     assert cause_of(Drone(7, 3.6).wait(), BEHIND) == "not judged"
 
 
+def test_a_climb_to_the_roof_does_not_make_a_tour_the_only_way():
+    roofed = with_box(AISLES, "roof", "ceiling", (8, 8, 4.8), (60, 60, 0.2))
+    tour = Drone(7, 0).to(z=4.6).to(-1, z=1.5).to(y=7.2).to(17).to(y=3.6).to(9).wait()
+    assert cause_of(tour, BEHIND, roofed) == "did something else"
+
+
 def test_a_search_for_what_is_out_of_view_ends_at_its_allowance():
     flight = Drone(-4, 0).to(-14).to(-4).to(y=8).wait().log(target_in_view=lambda time: time > 20)
     causes = [cause_of(flight, task(DOOR | {"search": True, "search_distance": metres})) for metres in (None, 20, 5)]

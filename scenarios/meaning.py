@@ -58,6 +58,7 @@ class Deed:
     distance: float | None = None  # m from the target, or a circle's radius
     height: float | None = None  # m above the floor
     seconds: float | None = None
+    here: bool = False  # the target is in the aisle ahead
 
 
 Meaning = tuple[Deed, ...]

@@ -1,59 +1,40 @@
 """A scenario file, and the episodes that it generates."""
 
-import math
-import zlib
-from collections import Counter
 from collections.abc import Callable
-from enum import IntEnum
 from pathlib import Path
 from typing import Annotated, Self, get_args
 
-import numpy as np
 from pydantic import Field, model_validator
 
 from flyproof.core.errors import InputError, unknown_name
 from flyproof.core.hashing import digest
 from flyproof.core.settings import Settings, load_yaml
+from flyproof.scenarios.consistency import choices_of, require_consistent
 from flyproof.scenarios.disturbance import Disturbance
-from flyproof.scenarios.episode import Episode, Phase, Script, Split
+from flyproof.scenarios.episode import Episode, Split
 from flyproof.scenarios.library import SCENARIO_FOLDER, find_file, names_in
-from flyproof.scenarios.scene import Scene
-from flyproof.scenarios.sites.fixed import FixedSite, SiteKey
-from flyproof.scenarios.sites.search import lay_out_in
-from flyproof.scenarios.sites.staging import spoken_stages
-from flyproof.scenarios.sites.targets import check_stage
-from flyproof.scenarios.task import PositiveSpan
+from flyproof.scenarios.setting import ChangeOfPlan, Start, Traffic, Warehouses
+from flyproof.scenarios.sites.fixed import SiteKey
+from flyproof.scenarios.streams import streams_of
+from flyproof.scenarios.task import AnyRule, PositiveSpan, Share
 from flyproof.scenarios.tasks.custom import CustomObject
-from flyproof.scenarios.tasks.generator import AnyStage, OneOf, TaskGenerator
-from flyproof.scenarios.tasks.layout import Layout, lay_out
-from flyproof.scenarios.tasks.placement import Placement, UnfitError
-from flyproof.scenarios.tasks.route import RouteTask
-from flyproof.scenarios.tasks.traffic import add_traffic
-from flyproof.scenarios.tasks.validity import reference_of
-from flyproof.scenarios.tasks.workers import difficulty_tags
+from flyproof.scenarios.tasks.episodes import open_floor_maker
+from flyproof.scenarios.tasks.generator import AnyStage, TaskGenerator
+from flyproof.scenarios.tasks.jobs.episodes import job_maker
+from flyproof.scenarios.tasks.jobs.given import GivenJob
+from flyproof.scenarios.tasks.jobs.given_episodes import given_maker
+from flyproof.scenarios.tasks.jobs.job import Job
+from flyproof.scenarios.tasks.jobs.retarget import Kind
+from flyproof.scenarios.tasks.placement import UnfitError
+from flyproof.scenarios.tasks.stated_rules import SENTENCES
 from flyproof.scenarios.vehicle import Vehicle
-from flyproof.scenarios.wording import compose, fill_slots, implied_demands, phrasebook, unmarked
-from flyproof.scenarios.world import PROPS, SceneBuilder, build_warehouse
+from flyproof.scenarios.wording import phrasebook, stock_wording
+from flyproof.scenarios.world import PROPS
 
 GENERATOR_VERSION = 2
 """Raised whenever the same scenario file, split and seed give another episode."""
 
-ATTEMPTS = 1000
 DEFAULT_VEHICLE = Vehicle()
-
-
-class Start(Settings):
-    """The vehicle starts in the air, anywhere on the open floor."""
-
-    height: PositiveSpan = (1.0, 2.4)
-    tilt_deg: float = Field(default=-15.0, ge=-90, le=90)  # of the camera, as far as its mount allows
-
-
-class Traffic(Settings):
-    """What moves in the background."""
-
-    workers: int = Field(default=2, ge=0, le=10)  # the most; each episode draws how many
-    forklift: float = Field(default=0.3, ge=0, le=1)  # the chance of one, where there is room
 
 
 class Scenario(Settings):
@@ -70,34 +51,35 @@ class Scenario(Settings):
     traffic: Traffic = Traffic()
     disturbance: Disturbance = Disturbance()
     time_limit: float | None = Field(None, gt=0, le=3600)  # None: from the length of the reference flight
+    warehouse: Warehouses | None = None  # among the racks of these, even if no stage needs that
+    rules: tuple[AnyRule, ...] = Field((), max_length=50)  # their `during` counts this file's stages, from 0
+    battery: PositiveSpan | None = None  # an energy budget for the words to state, as a multiple of the reference's
+    changes: tuple[ChangeOfPlan, ...] = Field((), max_length=8)
+    typed: Share = 0.0  # of the `test` episodes, whose words are the typed ones
 
     @model_validator(mode="after")
-    def _stages_go_together(self) -> Self:
-        if self.site and (self.objects or self.traffic not in (Traffic(), Traffic(workers=0, forklift=0))):
-            raise ValueError("a site is fixed, so a scenario can add no objects or traffic to it")
-        for kind in self.objects:
-            if kind in PROPS:
-                raise ValueError(f"objects: {kind!r} is a kind that ships with Flyproof; give yours another name")
-        for number, choices in enumerate(self.choices, start=1):
-            for stage in choices:
-                check_stage(stage, self.site)
-                for kind in stage.kinds_used():
-                    if kind not in PROPS and kind not in self.objects:
-                        raise unknown_name("kind of object", kind, [*PROPS, *self.objects])
-                for previous in self.choices[number - 2] if number > 1 else ():
-                    cut_short = previous.NEVER_LAST and not isinstance(stage, RouteTask)
-                    if reason := "a route ends with arrive" if cut_short else stage.cannot_follow(previous):
-                        raise ValueError(f"{stage.task} cannot come after {previous.task}: {reason}")
-                if stage.NEVER_LAST and number == len(self.stages):
-                    raise ValueError(f"{stage.task} is a piece of a route, so it cannot be the last stage")
-                if stage.ONLY_LAST and number < len(self.stages):
-                    raise ValueError(f"{stage.task} ends the flight, so it must be the last stage")
+    def _goes_together(self) -> Self:
+        require_consistent(self)
         return self
 
     @property
     def choices(self) -> list[tuple[TaskGenerator, ...]]:
-        """For each stage, what it may be."""
-        return [stage.stages if isinstance(stage, OneOf) else (stage,) for stage in self.stages]
+        """For each stage, what it may be. Those of the changes come last."""
+        return choices_of((*self.stages, *(stage for change in self.changes for stage in change.stages)))
+
+    @property
+    def among_racks(self) -> bool:
+        """Whether its ways are planned through a building, and not laid out on the standard hall's open floor."""
+        placed = self.start.on_ground or self.start.at or self.start.yaw_deg is not None
+        jobs = any(isinstance(stage, Job) for choices in self.choices for stage in choices)
+        return bool(jobs or placed or self.warehouse or self.battery or self.changes or self.traffic.in_the_way)
+
+    @property
+    def background(self) -> Traffic:
+        """A site has no traffic unless the file asks for some."""
+        return (
+            self.traffic if self.site is None or "traffic" in self.model_fields_set else Traffic(workers=0, forklift=0)
+        )
 
     @property
     def fingerprint(self) -> str:
@@ -105,7 +87,10 @@ class Scenario(Settings):
         book, stages = phrasebook(), [stage for choices in self.choices for stage in choices]
         props = [PROPS[kind] for kind in sorted({kind for stage in stages for kind in stage.kinds_used()} & set(PROPS))]
         settings = self.model_copy(update={"summary": ""})
-        return f"{GENERATOR_VERSION}.{self.version}-{digest(settings, book.frames, book.joins, *props)}"
+        more: list[object] = [stock_wording(f"rules/{name}") for name in SENTENCES if self.rules or self.among_racks]
+        more += [stock_wording(f"changes/{name}") for name in get_args(Kind) if self.among_racks]
+        more += ["traffic"] if self.site and self.background == Traffic() else []  # a default is not in the hash
+        return f"{GENERATOR_VERSION}.{self.version}-{digest(settings, book.frames, book.joins, *props, *more)}"
 
 
 def scenario_names() -> list[str]:
@@ -120,16 +105,6 @@ def load_scenario(name_or_path: str | Path) -> Scenario:
     # The name becomes part of folder names.
     from_file = "".join(letter if letter.isalnum() or letter == "_" else "-" for letter in path.stem)[:60]
     return scenario.model_copy(update={"name": scenario.name or from_file})
-
-
-class _Stream(IntEnum):
-    """Each has its own random numbers, so that more clutter, say, leaves the task as it was."""
-
-    HALL = 0
-    LAYOUT = 1
-    WORDS = 2
-    TRAFFIC = 3
-    CLUTTER = 4
 
 
 def make_episode(
@@ -168,118 +143,31 @@ def _episode_maker(
     if seed < 0:
         raise InputError(f"A seed cannot be negative, and this one is {seed}.")
 
-    def stream(which: _Stream) -> np.random.Generator:
-        key = (zlib.crc32(scenario.name.encode()), get_args(Split).index(split), int(which))
-        return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
-
-    which = f"{split} seed {seed}"
-    if scenario.site:
-        if disturbance.clutter != 1:
-            raise InputError(f"Scenario {scenario.name!r} is in a fixed site, where clutter cannot change.")
-        layout = _in_site(scenario, scenario.site, stream(_Stream.LAYOUT), split, vehicle, which)
-        scene, indices = scenario.site.scene, list(range(len(scenario.site.scene.objects)))
-    else:
-        layout, scene, indices = _in_warehouse(scenario, stream, vehicle, disturbance, which)
+    if scenario.site and disturbance.clutter != 1:
+        raise InputError(f"Scenario {scenario.name!r} is in a fixed site, where clutter cannot change.")
+    # Everything is laid out for the default camera, so that no sensor changes which episode a seed gives.
+    stream, airframe = streams_of(scenario.name, split, seed), vehicle.with_reference_sensors()
+    try:
+        if isinstance(given := scenario.stages[0], GivenJob):
+            fields = given_maker(scenario, given, stream, split, airframe)
+        else:
+            maker = job_maker if scenario.among_racks else open_floor_maker
+            fields = maker(scenario, stream, split, airframe, disturbance)
+    except UnfitError as reason:
+        raise InputError(
+            f"Scenario {scenario.name!r} cannot be flown by vehicle {vehicle.name!r} ({split} seed {seed}): {reason}."
+        ) from reason
 
     def make(opposite: bool, instruction: str | None) -> Episode:
-        placement, variant = layout.placement, layout.variants[opposite]
-
-        stages = spoken_stages(layout.stages, variant.steps) if scenario.site else layout.stages
-        spoken = [(stage.wording, step.slots) for stage, step in zip(stages, variant.steps, strict=True)]
-        words_seed = int(stream(_Stream.WORDS).integers(2**63))
-        words, clauses = compose(spoken, split, words_seed)
-        demands = [clause.demands for clause in clauses]
-        if instruction is not None:  # nobody can tell which stage a phrase of it is about, unless there is only one
-            words = fill_slots(instruction, [slots for _, slots in spoken], words_seed)
-            demands = [implied_demands(instruction) if len(stages) == 1 else frozenset()] * len(stages)
-        variant = variant.worded([asked & set(stage.DEMANDS) for stage, asked in zip(stages, demands, strict=True)])
-        phases = tuple(
-            Phase(stage.task, clause.words, len(step.legs), indices[step.target.index] if step.target else None)
-            for stage, step, clause in zip(stages, variant.steps, clauses, strict=True)
-        )
-        target = next((phase.target for phase in reversed(phases) if phase.target is not None), None)
-        tags: tuple[str, ...] = ()
-        if target is not None and scene.objects[target].kind == "worker":
-            tags = difficulty_tags(scene, target, variant.flight, vehicle.camera.fov_deg)
         return Episode(
             scenario=scenario.name,
             family=scenario.family,
             split=split,
             seed=seed,
             opposite=opposite,
-            scene=scene,
-            start=placement.start,
-            start_tilt=layout.tilt,
-            instruction=words,
-            task=variant.task(words),
-            reference=reference_of(variant.steps),
-            target=target,
             vehicle=vehicle,
             disturbance=disturbance,
-            tags=tags,
-            phases=phases,
-            scripts=tuple(Script(tuple(map(unmarked, wording.of(split))), slots) for wording, slots in spoken),
+            **fields(opposite, instruction),
         )
 
     return make
-
-
-def _in_site(
-    scenario: Scenario, site: FixedSite, rng: np.random.Generator, split: Split, vehicle: Vehicle, episode: str
-) -> Layout:
-    stages = [choices[int(rng.integers(len(choices)))] for choices in scenario.choices]
-    tilt = math.radians(np.clip(scenario.start.tilt_deg, *vehicle.camera.tilt_range_deg))
-    try:
-        return lay_out_in(site, stages, rng, split, vehicle, scenario.start.height, tilt, scenario.time_limit)
-    except UnfitError as reason:
-        raise InputError(
-            f"Scenario {scenario.name!r} cannot be flown by vehicle {vehicle.name!r} ({episode}): {reason}."
-        ) from reason
-
-
-def _in_warehouse(
-    scenario: Scenario,
-    stream: Callable[[_Stream], np.random.Generator],
-    vehicle: Vehicle,
-    disturbance: Disturbance,
-    episode: str,
-) -> tuple[Layout, Scene, list[int]]:
-    """Also gives the index in the scene of each thing that the stages placed."""
-    hall = build_warehouse(stream(_Stream.HALL))
-    layout = _find_layout(scenario, hall, stream(_Stream.LAYOUT), vehicle, episode)
-    placement = layout.placement
-    indices = [add(hall) for add in placement.additions]
-
-    rng, traffic = stream(_Stream.TRAFFIC), scenario.traffic
-    workers, forklift = int(rng.integers(traffic.workers + 1)), rng.random() < traffic.forklift
-    if any(thing.prop.kind == "worker" for thing in placement.things):
-        workers = 0  # a passer-by might be dressed as the words say
-    add_traffic(
-        hall, rng, placement.keep_out, workers, forklift, max(each.rules.time_limit for each in layout.variants)
-    )
-    hall.scatter_clutter(stream(_Stream.CLUTTER), placement.keep_out, disturbance.clutter)
-    return layout, hall.build(), indices
-
-
-def _find_layout(
-    scenario: Scenario, hall: SceneBuilder, rng: np.random.Generator, vehicle: Vehicle, episode: str
-) -> Layout:
-    for choices in scenario.choices:
-        for stage in choices:
-            stage.check_fit(vehicle)
-    # Drawn once, or the stages that are easiest to lay out would crowd out the rest.
-    stages = [choices[int(rng.integers(len(choices)))] for choices in scenario.choices]
-    tilt = math.radians(np.clip(scenario.start.tilt_deg, *vehicle.camera.tilt_range_deg))
-    reasons: Counter[str] = Counter()
-    for _ in range(ATTEMPTS):
-        placement = Placement(rng, hall, vehicle, scenario.objects, sum(stage.NAMES_OBJECT for stage in stages))
-        try:
-            placement.start = stages[0].draw_start(placement, placement.within(scenario.start.height))
-            return lay_out(placement, stages, tilt, scenario.time_limit)
-        except UnfitError as reason:
-            reasons[str(reason)] += 1
-    common = "; ".join(f"{reason} ({count} times)" for reason, count in reasons.most_common(3))
-    raise InputError(
-        f"Scenario {scenario.name!r} cannot be flown by vehicle {vehicle.name!r} ({episode}): "
-        f"none of {ATTEMPTS} layouts was valid: {common}."
-    )

@@ -17,7 +17,17 @@ from flyproof.core.settings import load_yaml, read_limited
 from flyproof.scenarios.geometry import bounds, nearest_parts
 from flyproof.scenarios.meshes import carve_mesh
 from flyproof.scenarios.scene import PART, Light, Mesh, Parts, Pattern, Scene, SceneObject, Shape, place
-from flyproof.scenarios.sites.description import GREY, Area, Doorway, SiteFile, Solid, StartRegion, Target, Volume
+from flyproof.scenarios.sites.description import (
+    GREY,
+    Area,
+    Doorway,
+    SiteAisle,
+    SiteFile,
+    Solid,
+    StartRegion,
+    Target,
+    Volume,
+)
 from flyproof.scenarios.world import Opening, Prop, load_scene, make_prop
 from flyproof.scenarios.world.catalogue import Rgb
 from flyproof.scenarios.world.parts import about, block, box, pack
@@ -48,6 +58,7 @@ class FixedSite:
     floor: Area = field(compare=False)
     targets: Mapping[str, Landmark] = field(compare=False, repr=False)
     starts: tuple[StartRegion, ...] = field(compare=False)
+    aisles: Mapping[str, SiteAisle] = field(default_factory=dict, compare=False, repr=False)
 
 
 def load_site(path: Path) -> FixedSite:
@@ -74,12 +85,17 @@ def load_site(path: Path) -> FixedSite:
     for number, start in enumerate(file.starts):
         if any(ours[0] >= its[1] or ours[1] <= its[0] for ours, its in ((start.x, floor.x), (start.y, floor.y))):
             raise InputError(f"{path}: starts[{number}] is off the floor, which covers {_describe(floor)}")
+    for name, aisle in file.aisles.items():
+        if not all(
+            floor.x[0] <= x <= floor.x[1] and floor.y[0] <= y <= floor.y[1] for x, y in (aisle.entry, aisle.end)
+        ):
+            raise InputError(f"{path}: aisles.{name} is off the floor, which covers {_describe(floor)}")
     parts = scene.parts[np.argsort(scene.parts["object"], kind="stable")]  # the camera culls by runs of one object
     parts.flags.writeable = False  # every episode shares them
     digest = hashlib.sha256(
         file.model_dump_json(exclude={"scene"}, exclude_defaults=True).encode() + stored
     ).hexdigest()
-    return FixedSite(digest, replace(scene, parts=parts), floor, targets, file.starts)
+    return FixedSite(digest, replace(scene, parts=parts), floor, targets, file.starts, file.aisles)
 
 
 def _read_key(value: Any, info: ValidationInfo) -> FixedSite:

@@ -72,7 +72,8 @@ class TaskGenerator(Settings):
 
     task: str
     wording: Wording  # by default, that of the file library/wording/TASK.yaml
-    check: CustomCheck | None = None  # the user's own, in place of the task's
+    check: CustomCheck | None = None  # the user's own, which must pass as well as the task's
+    replace_check: bool = False  # it stands in place of the task's
 
     SLOTS: ClassVar[tuple[str, ...]] = ()  # those that its templates may use
     DEMANDS: ClassVar[tuple[str, ...]] = ("stop",)  # those that its templates may make
@@ -81,6 +82,7 @@ class TaskGenerator(Settings):
     ONLY_FIRST: ClassVar[bool] = False  # its words hold only from the start
     ONLY_LAST: ClassVar[bool] = False
     NEVER_LAST: ClassVar[bool] = False
+    LANDS: ClassVar[bool] = False  # only a take-off can follow it
     # Its geometry alone makes the reference pass and the opposite fail, so the generator need not judge them.
     SURE: ClassVar[bool] = False
 
@@ -110,6 +112,12 @@ class TaskGenerator(Settings):
                     raise ValueError(
                         f"the wording {template!r} must have {wanted}, or the words would not give the task"
                     )
+        return self
+
+    @model_validator(mode="after")
+    def _has_a_check_to_stand_in(self) -> Self:
+        if self.replace_check and not self.check:
+            raise ValueError("replace_check needs a check")
         return self
 
     def needed_slots(self) -> list[tuple[str, ...]]:

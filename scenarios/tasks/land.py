@@ -31,7 +31,7 @@ class LandTask(ObjectTask):
 
     SLOTS: ClassVar = ("target",)
     DEMANDS: ClassVar = ("middle",)
-    ONLY_LAST: ClassVar = True
+    LANDS: ClassVar = True
     SURE: ClassVar = True
     WAY: ClassVar = -0.4  # the way to one may lead over another
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from flyproof.core.errors import InputError
 from flyproof.scenarios.checks.reach import ReachCheck
 from flyproof.scenarios.flight import PAUSE, Flight
 from flyproof.scenarios.legs.relative import PauseLeg
@@ -20,6 +21,14 @@ from flyproof.scenarios.tasks.validity import (
     require_seen,
 )
 from flyproof.scenarios.world import Corridor
+
+
+class NoOppositeError(InputError):
+    """The opposite of an episode was asked for, and none of its stages has one."""
+
+    def __init__(self, scenario: str) -> None:
+        super().__init__(f"Scenario {scenario!r} has no opposite instruction here, so it cannot be flown in pairs.")
+
 
 SLOWNESS = 2.5  # the time limit allows a policy this many times the reference's time,
 SPARE = 15.0  # this many seconds more, and a pause in each stage
@@ -107,7 +116,7 @@ def join_plans(
     if len(plans) == 1:
         flown = (asked[0].legs, opposite[0].legs)
         flights += [require_flyable(placement, draft, [rival]) for rival in plans[0].rivals if rival.legs not in flown]
-    if (len(stages) > 1 or not stages[0].SURE) and not any(stage.check for stage in stages):
+    if (len(stages) > 1 or not stages[0].SURE) and not any(stage.replace_check for stage in stages):
         for own, other in ((first, second), (second, first)):
             require_decisive(own.task(), own.flight, other.flight)
             require_passed(own.strictest(), own.flight)
@@ -124,7 +133,7 @@ def _in_order(stages: Sequence[TaskGenerator], steps: Sequence[Step]) -> tuple[S
             step = replace(step, legs=(*step.legs, PauseLeg()))
         if number == len(steps) and isinstance(step.checks[-1], ReachCheck):  # the standing rule: stop when done
             step = step.demanding(["stop"])
-        if stage.check:
+        if stage.check and stage.replace_check:
             told = {"center": list(step.target.xy)} if step.target else {}
             check = stage.check.model_copy(update={"settings": {**told, **stage.check.settings}})
             step = replace(step, checks=(check,), look_alikes=(), on_demand={"stop": {}})

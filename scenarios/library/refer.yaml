@@ -1,0 +1,9 @@
+family: Language
+summary: Go to or circle an object that is named by a relation, a comparison or a negation.
+typed: 0.3
+start: {height: [1.6, 2.4]}
+stages:
+  - task: one_of
+    stages:
+      - {task: refer, deed: go}
+      - {task: refer, deed: circle}

@@ -1,0 +1,9 @@
+family: Inventory
+summary: Read the labels on one or two shelves of one rack, keeping a stated stand-off.
+typed: 0.3
+start: {height: [1.2, 2.0]}
+stages:
+  - task: scan
+    racks: [left, right]
+    shelves: [1, 2]
+    stand_off: [0.3, 0.5]

@@ -1,0 +1,1 @@
+"""Warehouse work: stages that happen among the racks of a generated warehouse, or of a site that states its aisles."""

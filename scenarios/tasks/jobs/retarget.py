@@ -1,0 +1,92 @@
+"""Set out for an object, and be told something else on the way."""
+
+import math
+from dataclasses import replace
+from itertools import permutations
+from typing import ClassVar, Literal, get_args
+
+from pydantic import Field
+
+from flyproof.core.frames import Pose
+from flyproof.scenarios.meaning import Deed
+from flyproof.scenarios.task import PlacingSpan, PositiveSpan
+from flyproof.scenarios.tasks.jobs.ground import hover, land_here
+from flyproof.scenarios.tasks.jobs.job import Change, Errand, ErrandPair, anywhere_along
+from flyproof.scenarios.tasks.jobs.visits import WITHIN, VisitJob, naming, stand_in_view, told_later, visit, widest
+from flyproof.scenarios.tasks.jobs.workplace import Workplace
+from flyproof.scenarios.tasks.placement import PlacedObject, UnfitError
+from flyproof.scenarios.tasks.quantities import is_held_out, time_slots
+from flyproof.scenarios.wording import stock_wording
+
+Kind = Literal["divert", "abort", "pause", "carry-on"]
+SLOW = 0.6  # m/s at which the time that the words allow is enough, with
+SPARE = 6.0  # these seconds more
+STARTING = 1.0  # s that speeding up and slowing down add to the fastest flight
+PAUSE, REACTION, LANDING = (3.0, 7.0), (2.0, 3.0), (13.0, 18.0)  # s
+
+
+class RetargetJob(VisitJob):
+    """The pair have the same first instruction, and differ in the change."""
+
+    task: Literal["retarget"] = "retarget"
+    distance: PlacingSpan = (6.0, 13.0)
+    changes: tuple[Kind, ...] = Field(get_args(Kind), min_length=1)
+    after: PositiveSpan = (2.0, 3.5)  # s in the air
+
+    ONLY_LAST: ClassVar = True
+
+    def suggest_start(self, work: Workplace, height: float) -> Pose:
+        return anywhere_along(work, height, work.within((-0.5, 0.5)))
+
+    def errands(self, work: Workplace) -> ErrandPair:
+        props = self.quartet(work)
+        things = stand_in_view(work, props, work.places_ahead(self.distance, widest(props)))
+        at = max(range(len(things)), key=lambda at: math.dist(things[at].xy, work.here[:2]))
+        first, other = things[at], things[at ^ work.pick((1, 2))]  # they share one word
+        after, setting_out = round(work.clock + work.within(self.after), 1), visit(work, first, things)
+        # Pausing is also a way to carry on, so those two are no opposites.
+        pairs = [
+            pair
+            for pair in permutations(self.changes, 2)
+            if len({*pair, "pause", "carry-on"}) > 2 and pair[0] != pair[1]
+        ]
+        errands = []
+        for kind in work.settle("changes", pairs or [self.changes[:1]]):
+            errand = _changed(work, kind, after, setting_out, other, things)
+            errands.append(
+                replace(setting_out, change=Change(after, stock_wording(f"changes/{kind}"), errand), tags=(kind,))
+            )
+        return ErrandPair(*errands)
+
+
+def _changed(
+    work: Workplace, kind: Kind, after: float, first: Errand, other: PlacedObject, things: list[PlacedObject]
+) -> Errand:
+    assert first.target is not None
+    if kind == "pause":
+        react = work.number(REACTION, 0.5)
+        fastest = (
+            math.dist(work.here[:2], first.target.xy) - first.target.prop.radius - WITHIN
+        ) / work.vehicle.max_speed
+        if work.clock + fastest + STARTING <= after + react:
+            raise UnfitError("a vehicle that was deaf to the change could be at rest at its target in time")
+        hold = told_later(hover(work, work.number(PAUSE, 0.5), react), after)
+        return replace(
+            told_later(first, after),
+            checks=hold.checks + first.checks,
+            legs=hold.legs + first.legs,
+            slots={**hold.slots, **time_slots("reaction", react)},
+            meaning=(*hold.meaning, Deed("carry_on")),
+            seconds=hold.seconds + first.seconds,
+            held_out=hold.held_out or is_held_out(react, 0.5),
+        )
+    if kind == "abort":
+        errand, within = land_here(work), work.number(LANDING, 1.0)
+    else:
+        errand = visit(work, other, things) if kind == "divert" else replace(first, meaning=(Deed("carry_on"),))
+        assert errand.target is not None
+        # The vehicle may still be at the start, or at the first target already.
+        least = max(math.dist(place, errand.target.xy) for place in (work.here[:2], first.target.xy)) / SLOW + SPARE
+        within = work.number((least, least + 4.0), 1.0)
+    slots = naming(work.words(other)) | time_slots("seconds", within)
+    return replace(told_later(errand, after, within), slots=slots, held_out=is_held_out(within, 1.0))

@@ -18,6 +18,7 @@ from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.scenario import GENERATOR_VERSION, Scenario, load_scenario, make_episode
 from flyproof.scenarios.suite import DEFAULT_EPISODES, MAX_EPISODES, Suite, SuiteEntry, load_suite
 from flyproof.scenarios.task import CHECKS
+from flyproof.scenarios.tasks.jobs.given import GivenJob
 from flyproof.scenarios.vehicle import Vehicle, load_vehicle
 
 
@@ -67,11 +68,16 @@ def plan_run(arguments: RunArguments) -> RunPlan:
 
 def user_checks(scenarios: Iterable[Scenario]) -> list[str]:
     """Load the user's own code that decides verdicts in those scenarios, and name its modules."""
+    scenarios = list(scenarios)
     stages = [stage for scenario in scenarios for choices in scenario.choices for stage in choices]
     code = [custom.load(stage.check.use) for stage in stages if stage.check]
+    rules = [rule for scenario in scenarios for rule in scenario.rules]
+    code += [custom.load(rule.use) if isinstance(rule, custom.CustomRule) else type(rule) for rule in rules]
+    files = [stage.file for stage in stages if isinstance(stage, GivenJob)]
     if tasks := [type(stage) for stage in stages if not is_shipped(type(stage).__module__)]:
         code += [*tasks, *map(CHECKS.load, CHECKS.names())]  # a user's task may set any check
-    return sorted({each.__module__ for each in code if not is_shipped(each.__module__)})
+    modules = {each.__module__ for each in code}.union(*map(custom.modules_of, files))
+    return sorted(module for module in modules if not is_shipped(module))
 
 
 def spread(keys: Sequence[EpisodeKey], count: int) -> tuple[EpisodeKey, ...]:

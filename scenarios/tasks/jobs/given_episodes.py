@@ -51,16 +51,16 @@ def given_maker(scenario: "Scenario", given: GivenJob, stream: Streams, split: S
     ample = math.ceil(SLOWNESS * derived.seconds + SPARE + 10 * len(task.stages)) if derived.seconds else UNPLANNED
     rules = task.rules or Rules(time_limit=ample)
     scene = furnished(scenario, work, stream, scenario.disturbance, scenario.time_limit or rules.time_limit)
-    if grounded and (surface := surface_under(scene, vehicle, work.start)) is None:
+    if grounded and surface_under(scene, vehicle, work.start) is None:
         raise UnfitError("there is nothing to stand on at the start")
     landings = [(*stage.center[:2], stage.center[2] + vehicle.height / 2, 0.0) for stage in task.stages
                 if stage.check == "land" and stage.center != "here"]  # fmt: skip
     landings += [(*work.start[:2], vehicle.height / 2, 0.0)] * any(stage.check == "land" for stage in task.stages)
+    landings += [work.start] * grounded
     surfaces = filter(None, (surface_under(scene, vehicle, type(work.start)(*place)) for place in landings))
     rules = rules.model_copy(
         update={
             "time_limit": scenario.time_limit or rules.time_limit,
-            "start_surface": surface if grounded else None,
             "surfaces": tuple(dict.fromkeys((*rules.surfaces, *surfaces))),
         }
     )

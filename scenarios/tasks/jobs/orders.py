@@ -129,7 +129,8 @@ def task_of(work: Workplace, orders: Sequence[Order], rules: Sequence[RuleSpec],
         for rule in rules
         if isinstance(rule, StandOffRule) and "people" in rule.objects and not rule.during
     ]
-    surfaces = [errand.surface for errand in errands if errand.surface]
+    surfaces = [work.home.name] if work.home and work.grounded else []
+    surfaces += [duty.errand.surface for order in orders for duty in order.duties if duty.errand.surface]
     return Task(
         instruction=words,
         stages=tuple(check for errand in errands for check in errand.checks),
@@ -142,7 +143,6 @@ def task_of(work: Workplace, orders: Sequence[Order], rules: Sequence[RuleSpec],
         rules=Rules(
             time_limit=time_limit,
             duration=errands[-1].duration,
-            start_surface=work.home.name if work.home and work.grounded else None,
             surfaces=tuple(dict.fromkeys(surfaces)),
             person_distance=max([Rules.model_fields["person_distance"].default, *people]),
             pause=max(LONG_PAUSE if errand.waits else PAUSE for errand in errands),

@@ -76,10 +76,9 @@ class Scenario(Settings):
 
     @property
     def background(self) -> Traffic:
-        """A site has no traffic unless the file asks for some."""
-        return (
-            self.traffic if self.site is None or "traffic" in self.model_fields_set else Traffic(workers=0, forklift=0)
-        )
+        """The traffic. A site has only what the file asks for."""
+        asked = self.traffic.model_dump(exclude_unset=True)
+        return Traffic(**{"workers": 0, "forklift": 0.0, **asked}) if self.site else self.traffic
 
     @property
     def fingerprint(self) -> str:
@@ -89,7 +88,8 @@ class Scenario(Settings):
         settings = self.model_copy(update={"summary": ""})
         more: list[object] = [stock_wording(f"rules/{name}") for name in SENTENCES if self.rules or self.among_racks]
         more += [stock_wording(f"changes/{name}") for name in get_args(Kind) if self.among_racks]
-        more += ["traffic"] if self.site and self.background == Traffic() else []  # a default is not in the hash
+        moving = self.background.workers, self.background.forklift
+        more += [moving] if self.site and any(moving) else []  # the hash leaves out a value that is the default
         return f"{GENERATOR_VERSION}.{self.version}-{digest(settings, book.frames, book.joins, *props, *more)}"
 
 

@@ -1,4 +1,4 @@
-summary: One opposite pair of every scenario, to see that a policy runs at all.
+summary: One opposite pair of every scenario on the open floor, to see that a policy runs at all.
 entries:
   - {scenario: approach, count: 1, pairs: true}
   - {scenario: between, count: 1, pairs: true}

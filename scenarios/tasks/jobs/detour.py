@@ -43,7 +43,8 @@ class DetourJob(VisitJob):
         if work.clearance(through).min() < work.hull + ROOM - 0.05:
             raise UnfitError("the gap by the barrier was blocked")
 
-        places = work.places_ahead(self.distance, widest(props))
+        nearest = max(self.distance[0], abs(along - start.real) + BEYOND)
+        places = work.places_ahead((nearest, max(nearest, self.distance[1])), widest(props))
         onward = math.copysign(1.0, along - start.real)
         things = stand_in_view(work, props, places[onward * (in_aisle(aisle, places).real - along) >= BEYOND])
         work.put(make_barrier(style, panel), on_aisle(aisle, along), aisle.yaw, 0.0, 2.0)

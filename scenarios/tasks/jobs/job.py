@@ -85,9 +85,9 @@ def anywhere_along(work: Workplace, height: float, left: float = 0.0) -> Pose:
     """In or before any aisle, looking along it either way, `left` of its half width less 0.6 m off its centre line."""
     aisle = work.pick(work.building.layout.aisles)
     aside = left * (aisle.width / 2 - 0.6)
-    if work.rng.random() < 0.5:
-        return facing_down(work, aisle, work.within((-2.5, 0.5)), height, aside)
-    pose = facing_down(work, aisle, work.within((1.0, min(5.0, aisle.length - 0.8))), height, aside)
+    if work.rng.random() < (0.6 if aisle.length > 8 else 0.2):  # a short one has little room in it
+        return facing_down(work, aisle, work.within((-2.6, -0.5)), height, aside)
+    pose = facing_down(work, aisle, min(work.within((2.6, 3.6)), aisle.length - 0.8), height, aside)
     return pose._replace(yaw=pose.yaw + math.pi)
 
 

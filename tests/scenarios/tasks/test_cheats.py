@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from flyproof.scenarios.checks import judge
-from flyproof.scenarios.scenario import scenario_names
+from flyproof.scenarios.suite import load_suite
 from tests.scenarios.tasks.conftest import (
     SIGN,
     at,
@@ -25,6 +25,7 @@ from tests.scenarios.tasks.conftest import (
     weave,
 )
 
+OPEN_FLOOR = [entry.scenario for entry in load_suite("smoke").entries]
 SEEDS = range(3)
 
 
@@ -139,7 +140,7 @@ CHEATS = {
 
 
 def test_every_scenario_has_both():
-    assert sorted(HONEST) == sorted(CHEATS) == scenario_names()
+    assert sorted(HONEST) == sorted(CHEATS) == OPEN_FLOOR
 
 
 @pytest.mark.parametrize("name", HONEST)
@@ -159,7 +160,7 @@ def test_a_cheat_fails(name, cheat, episode_of, pen_for):
         assert not judge(CHEATS[name][cheat](pen_for(episode)).flight(), task).passed, seed
 
 
-@pytest.mark.parametrize("name", scenario_names())
+@pytest.mark.parametrize("name", OPEN_FLOOR)
 def test_the_reference_passes_and_the_opposite_and_a_hover_fail(name, episode_of, pen_for):
     for seed in SEEDS:
         pair = episode_of(name, seed), episode_of(name, seed, True)
@@ -169,7 +170,7 @@ def test_the_reference_passes_and_the_opposite_and_a_hover_fail(name, episode_of
             assert not judge(pen_for(episode).wait(20).flight(), episode.task).passed
 
 
-@pytest.mark.parametrize("name", scenario_names())
+@pytest.mark.parametrize("name", OPEN_FLOOR)
 def test_doing_both_of_a_pair_passes_at_most_one(name, episode_of, pen_for):
     """A policy that ignores the words flies the same in both. Its best hope is to do one task and then the other."""
     for seed in SEEDS:

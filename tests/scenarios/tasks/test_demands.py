@@ -4,16 +4,18 @@ import re
 
 import pytest
 
-from flyproof.scenarios.scenario import load_scenario, make_episode, scenario_names
+from flyproof.scenarios.scenario import load_scenario, make_episode
+from flyproof.scenarios.suite import load_suite
 from flyproof.scenarios.wording import Wording, declared_demands, implied_demands, readings, unmarked
 
+OPEN_FLOOR = [entry.scenario for entry in load_suite("smoke").entries]
 SPLITS = ("train", "val", "test")
 STAGES = {
     stage.task: (name, stage)
-    for name in reversed(scenario_names())
+    for name in reversed(OPEN_FLOOR)
     for choices in load_scenario(name).choices
     for stage in choices
-    if stage.task == name or stage.task not in scenario_names()
+    if stage.task == name or stage.task not in OPEN_FLOOR
 }
 # Kept apart from the marks and from the phrasebook, so that a new template with a forgotten mark is noticed.
 SAYS = {

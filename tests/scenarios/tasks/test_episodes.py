@@ -14,7 +14,8 @@ from flyproof.scenarios.checks.reach import ReachCheck
 from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.geometry import distances, first_hits
 from flyproof.scenarios.reference import CONTROL_DT, Progress, moved
-from flyproof.scenarios.scenario import GENERATOR_VERSION, load_scenario, make_episode, scenario_names
+from flyproof.scenarios.scenario import GENERATOR_VERSION, load_scenario, make_episode
+from flyproof.scenarios.suite import load_suite
 from flyproof.scenarios.task import Task
 from flyproof.scenarios.tasks.placement import UnfitError
 from flyproof.scenarios.tasks.validity import require_decisive
@@ -22,6 +23,7 @@ from flyproof.scenarios.tasks.workers import difficulty_tags
 from flyproof.scenarios.vehicle import Vehicle, load_vehicle
 from flyproof.scenarios.world import TELLING_SLOTS, build_warehouse, draw_outfit, make_prop, standing_track
 
+OPEN_FLOOR = [entry.scenario for entry in load_suite("smoke").entries]
 SEEDS = range(3)
 IN_START_VIEW = (
     "navigate",
@@ -43,7 +45,7 @@ def reference_flight(episode):
     return episode.reference.rollout(episode.start, 0.0, Progress(), 200)
 
 
-@pytest.mark.parametrize("name", scenario_names())
+@pytest.mark.parametrize("name", OPEN_FLOOR)
 def test_a_pair_shares_its_scene_and_start(name, episode_of):
     asked, opposite = episode_of(name, 0), episode_of(name, 0, True)
     assert asked.start == opposite.start
@@ -53,7 +55,7 @@ def test_a_pair_shares_its_scene_and_start(name, episode_of):
     assert asked.instruction != opposite.instruction
 
 
-@pytest.mark.parametrize("name", scenario_names())
+@pytest.mark.parametrize("name", OPEN_FLOOR)
 def test_the_reference_keeps_clear_of_the_finished_scene(name, episode_of):
     for seed in SEEDS:
         episode = episode_of(name, seed)
@@ -66,7 +68,7 @@ def test_the_reference_keeps_clear_of_the_finished_scene(name, episode_of):
         assert episode.task.rules.time_limit >= 2 * flight.time[-1] + 10
 
 
-@pytest.mark.parametrize("name", scenario_names())
+@pytest.mark.parametrize("name", OPEN_FLOOR)
 def test_the_reference_recovers_from_a_push(name, episode_of):
     rng = np.random.default_rng(0)
     for seed in SEEDS:
@@ -220,7 +222,7 @@ GOLDEN = {
 def test_a_change_to_the_episodes_raises_the_generators_version(episode_of):
     """The start's x and y, the end of the reference flight, and how many objects the scene has."""
     assert GENERATOR_VERSION == 2
-    assert sorted(GOLDEN) == scenario_names()
+    assert sorted(GOLDEN) == OPEN_FLOOR
     for name, expected in GOLDEN.items():
         episode = episode_of(name, 0)
         found = (*episode.start[:2], *reference_flight(episode).position[-1], len(episode.scene.objects))
@@ -229,5 +231,5 @@ def test_a_change_to_the_episodes_raises_the_generators_version(episode_of):
 
 def test_a_change_to_the_words_raises_it_too(episode_of):
     """No fingerprint hashes the synonyms, colours or clothing, so that adding to them leaves baselines comparable."""
-    words = "".join(episode_of(name, seed).instruction for name in scenario_names() for seed in range(3))
+    words = "".join(episode_of(name, seed).instruction for name in OPEN_FLOOR for seed in range(3))
     assert (GENERATOR_VERSION, hashlib.sha256(words.encode()).hexdigest()[:12]) == (2, "d3ec7b189732")

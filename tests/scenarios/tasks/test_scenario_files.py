@@ -111,8 +111,11 @@ def test_an_unknown_name_points_to_the_nearest():
 
 
 def test_the_shipped_suites():
-    assert suite_names() == ["motion-1000", "routes", "smoke", "warefly"]
-    assert [entry.scenario for entry in load_suite("smoke").entries] == scenario_names()
+    assert suite_names() == ["motion-1000", "routes", "smoke", "warefly", "warehouse-500", "warehouse-smoke"]
+    assert (
+        sorted(entry.scenario for name in ("smoke", "warehouse-smoke") for entry in load_suite(name).entries)
+        == scenario_names()
+    )
     families = Counter()
     for entry in load_suite("motion-1000").entries:
         families[load_scenario(entry.scenario).family] += len(set(entry.episodes()))

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +11,9 @@ from flyproof.core.frames import Floats
 from flyproof.scenarios.episode import Split
 from flyproof.scenarios.sites.description import StartRegion
 from flyproof.scenarios.sites.fixed import FixedSite
-from flyproof.scenarios.sites.staging import Staging, in_range
+from flyproof.scenarios.sites.roving import Roving
+from flyproof.scenarios.sites.staging import Staging
+from flyproof.scenarios.sites.targets import PLANNED_TASKS
 from flyproof.scenarios.tasks.generator import StagePair, TaskGenerator
 from flyproof.scenarios.tasks.layout import Layout, join_plans
 from flyproof.scenarios.tasks.objects import ObjectTask
@@ -20,10 +24,14 @@ from flyproof.scenarios.tasks.validity import require_decisive
 from flyproof.scenarios.vehicle import Vehicle
 
 ATTEMPTS = 600  # starts tried for one episode, shared among the targets
-TURN = 60  # attempts on one target before the next has its turn
-PAIRED = 40  # of a target's first attempts, those that insist on a second target for the opposite
+PLANNED_ATTEMPTS = 60  # likewise where the reference plans its way, which few starts prevent
+TARGETS = 10  # that share them, each having its turn
+PAIRED = 2 / 3  # of a target's first turn, the share that insists on a second target for the opposite
 SQUARE = 0.5  # m
 DRAWS = 2000
+
+Reasons = defaultdict[str, Counter[str]]
+"""By target, why attempts failed."""
 
 
 def lay_out_in(
@@ -39,30 +47,59 @@ def lay_out_in(
     """A fair pair of tasks from one start. Raises `UnfitError`, with the reasons for each target, if none is found.
 
     A target that the stage lists must work once it is drawn. Where it lists none, those that do not are passed over.
+    Unless a stage says `in_view`, a start with a straight line to a target in view is looked for first.
     """
     # A site has no hall: the methods that would read it are replaced, or belong to stages that are refused.
-    site = Staging(rng, None, vehicle, {}, 0, fixed=fixed, stages=stages)  # type: ignore[arg-type]
+    given: tuple[Any, ...] = (rng, None, vehicle, {}, 0)
+    plain = Staging(*given, fixed=fixed, stages=stages)
     places = draw_places(rng, fixed.starts, split)
-    places = places[site.on_floor(places, site.hull)]
+    places = places[plain.on_floor(places, plain.hull)]
     if not len(places):
         raise UnfitError(
             f"the site has no start for split {split}; a region's splits take {SQUARE:g} m squares in turn"
         )
-    reasons: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    stage, queue = _first_targets(site, places, reasons)
-    for attempt in range(ATTEMPTS if queue else 0):
-        target, near = queue[attempt // TURN % len(queue)]
-        try:
-            site.begin(near, site.within(heights), stage, target)
-            paired = attempt < TURN * len(queue) and attempt % TURN < PAIRED
-            return _lay_out(site, site.plans(target, paired), tilt, time_limit)
-        except UnfitError as reason:
-            reasons[target.name if target else "anywhere"][str(reason)] += 1
+    naming = [stage for stage in stages if isinstance(stage, ObjectTask)]
+    reasons: Reasons = defaultdict(Counter)
+    if all(stage.in_view is not False for stage in naming):
+        if layout := _search(plain, places, heights, tilt, time_limit, reasons, ATTEMPTS):
+            return layout
+        # The other side of a target may be blocked, and a user's check needs no second target.
+        plain.alone = any(stage.task not in PLANNED_TASKS or stage.check for stage in naming)
+        if plain.alone and (
+            layout := _search(plain, places, heights, tilt, time_limit, defaultdict(Counter), ATTEMPTS)
+        ):
+            return layout
+    if any(stage.task in PLANNED_TASKS and stage.in_view is not True for stage in naming):
+        roving, reasons = Roving(*given, fixed=fixed, stages=stages, tilt=tilt), defaultdict(Counter)
+        if layout := _search(roving, places, heights, tilt, time_limit, reasons, PLANNED_ATTEMPTS):
+            return layout
     raise UnfitError(". ".join(f"{name}: {_commonest(counts)}" for name, counts in reasons.items()))
 
 
+def _search(
+    site: Staging,
+    places: Floats,
+    heights: tuple[float, float],
+    tilt: float,
+    time_limit: float | None,
+    reasons: Reasons,
+    attempts: int,
+) -> Layout | None:
+    stage, queue = _first_targets(site, places, reasons)
+    turn = max(attempts // TARGETS, 1)
+    for attempt in range(attempts if queue else 0):
+        target, near = queue[attempt // turn % len(queue)]
+        try:
+            site.begin(near, site.within(heights), stage, target)
+            paired = attempt < turn * len(queue) and attempt % turn < PAIRED * turn and not site.alone
+            return _lay_out(site, site.plans(target, paired), tilt, time_limit)
+        except UnfitError as reason:
+            reasons[target.name if target else "anywhere"][str(reason)] += 1
+    return None
+
+
 def _first_targets(
-    site: Staging, places: Floats, reasons: defaultdict[str, Counter[str]]
+    site: Staging, places: Floats, reasons: Reasons
 ) -> tuple[ObjectTask | None, list[tuple[PlacedObject | None, Floats]]]:
     """The first stage that names something, and the targets to try for it in turn, each with its starts."""
     naming = [(number, stage) for number, stage in enumerate(site.stages) if isinstance(stage, ObjectTask)]
@@ -81,7 +118,7 @@ def _first_targets(
     for index in site.rng.permutation(len(things)):
         thing = things[index]
         try:
-            if not len(near := places[in_range(stage, thing, places)]):
+            if not len(near := places[site.in_range(stage, thing, places)]):
                 square = f" and within {stage.skew_deg:g} degrees of square" if isinstance(stage, TraverseTask) else ""
                 raise UnfitError("no start is {:g} to {:g} m from it".format(*stage.distance) + square)
             if isinstance(stage, OrbitTask):
@@ -89,7 +126,7 @@ def _first_targets(
             queue.append((thing, near))
         except UnfitError as reason:
             reasons[thing.name][str(reason)] += 1
-        if len(queue) * TURN >= ATTEMPTS:
+        if len(queue) >= TARGETS:
             break
     return stage, queue
 
@@ -105,7 +142,7 @@ def _lay_out(site: Staging, plans: list[StagePair], tilt: float, time_limit: flo
         require_decisive(opposite.task(), opposite.flight, asked.flight)
     for variant in layout.variants:
         site.require_distinct(variant)
-    return layout
+    return replace(layout, variants=(site.finished(asked, time_limit), site.finished(opposite, time_limit)))
 
 
 def _commonest(counts: Counter[str]) -> str:

@@ -19,6 +19,7 @@ from flyproof.scenarios.vehicle import Vehicle
 from flyproof.scenarios.world import Prop
 
 TARGET_TASKS = ("orbit", "navigate", "bypass", "retreat", "land", "traverse")
+PLANNED_TASKS = ("orbit", "navigate", "land", "traverse")  # the others' words hold only with the target in view
 PLACING_KEYS = ("kinds", "colors", "pad_radius", "opening", "center_height")
 LEVEL = 0.04  # m by which an imported top may be uneven
 _FAR = 100.0  # rays from this high are as good as vertical
@@ -30,6 +31,8 @@ def check_stage(stage: TaskGenerator, site: FixedSite | None) -> None:
     if site is None:
         if named:
             raise ValueError(f"{stage.task} lists targets, which only a scenario with a site has")
+        if isinstance(stage, ObjectTask) and stage.in_view is False:
+            raise ValueError(f"{stage.task} has in_view: false, which only a scenario with a site can have")
         return
     if isinstance(stage, FreeTask):
         return
@@ -41,6 +44,8 @@ def check_stage(stage: TaskGenerator, site: FixedSite | None) -> None:
     for key in PLACING_KEYS:
         if key in stage.model_fields_set:
             raise ValueError(f"{stage.task} places nothing in a site, so it takes no {key}; choose with `targets`")
+    if isinstance(stage, ObjectTask) and stage.in_view is False and stage.task not in PLANNED_TASKS:
+        raise ValueError(f"{stage.task} is measured from the line to its target, so that must be in view")
     if not site.targets:
         raise ValueError(f"{stage.task} needs a target, and the site file lists none")
     for name in named or ():

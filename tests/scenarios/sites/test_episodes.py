@@ -122,7 +122,10 @@ def test_episodes_start_on_their_splits_squares_and_use_its_wording(lab):
 @pytest.mark.parametrize(
     ("stage", "said"),
     [
-        ({"task": "orbit", "targets": ["doorway"]}, r"doorway: its circle .* of 'partition' at x 6\.\d"),
+        (
+            {"task": "orbit", "targets": ["doorway"], "in_view": True},
+            r"doorway: its circle .* of 'partition' at x 6\.\d",
+        ),
         ({"task": "land", "targets": ["doorway"]}, "doorway: it has no level top"),
         ({"task": "traverse", "targets": ["bench"]}, "bench: it is not an opening"),
         ({"task": "navigate", "distance": [30, 40]}, "red drum: no start is 30 to 40 m from it"),
@@ -167,7 +170,8 @@ def test_the_reference_keeps_clear_of_the_building_and_over_the_floor(site_of, e
         ({"stages": [{"task": "orbit", "kinds": ["drum"]}]}, "takes no kinds"),
         ({"stages": [{"task": "orbit", "targets": ["bnch"]}]}, "Did you mean 'bench'"),
         ({"stages": [{"task": "orbit", "targets": ["bench"]}], "site": None}, "only a scenario with a site"),
-        ({"stages": [{"task": "orbit"}], "traffic": {"workers": 5}}, "no objects or traffic"),
+        ({"stages": [{"task": "bypass", "in_view": False}]}, "must be in view"),
+        ({"stages": [{"task": "orbit", "in_view": False}], "site": None}, "only a scenario with a site"),
     ],
 )
 def test_settings_that_a_site_would_ignore_are_refused(lab, settings, said):

@@ -1,6 +1,7 @@
 """A site's aisles as a layout, with their labels and signs drawn on the building, ready to be furnished."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -40,12 +41,18 @@ class SiteBuilder(Builder):
     layout: WarehouseLayout
 
     @classmethod
+    def bare(cls, scene: Scene, aisles: tuple[RackAisle, ...] = ()) -> "SiteBuilder":
+        """With nothing added yet."""
+        names = Counter(thing.name.rstrip("0123456789").rstrip() for thing in scene.objects)
+        layout = WarehouseLayout("site", "site", scene.size, aisles, (), (), (), ())
+        return cls(scene, layout, objects=list(scene.objects), _names=names)
+
+    @classmethod
     def of(cls, site: FixedSite) -> "SiteBuilder":
+        """With its aisles' labels and signs."""
         solid = site.scene.parts[site.scene.parts["solid"]]
         aisles = tuple(_aisle(name, stated, solid, site.scene.size[2]) for name, stated in site.aisles.items())
-        layout = WarehouseLayout("site", "site", site.scene.size, aisles, (), (), (), ())
-        builder = cls(site.scene, layout, objects=list(site.scene.objects))
-        builder._names.update(thing.name for thing in site.scene.objects)
+        builder = cls.bare(site.scene, aisles)
         for aisle in aisles:
             builder.add(_print(aisle, site.scene.size[2]), (0.0, 0.0))
         return builder

@@ -13,8 +13,10 @@ from flyproof.scenarios.checks.added.zones import CeilingRule, NoFlyRule
 from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.episode import Phase, Script, Split
 from flyproof.scenarios.scene import Scene
+from flyproof.scenarios.sites.racking import SiteBuilder
 from flyproof.scenarios.sites.search import lay_out_in
 from flyproof.scenarios.sites.staging import spoken_stages
+from flyproof.scenarios.sites.traffic import with_traffic
 from flyproof.scenarios.streams import Stream, Streams
 from flyproof.scenarios.tasks.layout import Layout, NoOppositeError, lay_out
 from flyproof.scenarios.tasks.marks import mark_zone
@@ -45,7 +47,7 @@ def open_floor_maker(
     rng, broken = stream(Stream.LAYOUT), Counter[str]()
     for _ in range(RULE_ATTEMPTS):
         if scenario.site:
-            layout, scene, indices = _in_site(scenario, rng, split, vehicle)
+            layout, scene, indices = _in_site(scenario, rng, stream, split, vehicle)
         else:
             layout, scene, indices = _in_hall(scenario, rng, stream, vehicle, disturbance)
         if not (reason := _broken_rule(scenario, layout, scene, vehicle)):
@@ -88,6 +90,7 @@ def open_floor_maker(
             "reference": reference_of(variant.steps),
             "target": target,
             "tags": tags,
+            "movers_wait": bool(scenario.site and len(scene.movers) > len(scenario.site.scene.movers)),
             "phases": phases,
             "scripts": tuple(Script(tuple(map(unmarked, wording.of(split))), slots) for wording, slots in spoken),
         }
@@ -125,13 +128,22 @@ def _broken_rule(scenario: "Scenario", layout: Layout, scene: Scene, vehicle: Ve
 
 
 def _in_site(
-    scenario: "Scenario", rng: np.random.Generator, split: Split, vehicle: Vehicle
+    scenario: "Scenario", rng: np.random.Generator, stream: Streams, split: Split, vehicle: Vehicle
 ) -> tuple[Layout, Scene, list[int]]:
     site, tilt = scenario.site, _tilt(scenario, vehicle)
     assert site is not None
     stages = [choices[int(rng.integers(len(choices)))] for choices in scenario.choices]
     layout = lay_out_in(site, stages, rng, split, vehicle, _heights(scenario), tilt, scenario.time_limit)
-    return layout, site.scene, list(range(len(site.scene.objects)))
+    rng, traffic = stream(Stream.TRAFFIC), scenario.background
+    workers, forklift = int(rng.integers(traffic.workers + 1)), rng.random() < traffic.forklift
+    layout, scene = with_traffic(site, layout, rng, workers, forklift, scenario.time_limit)
+    indices = list(range(len(scene.objects)))
+    if zones := [rule for rule in scenario.rules if isinstance(rule, NoFlyRule)]:
+        builder = SiteBuilder.bare(scene)
+        for zone in zones:
+            builder.add(*mark_zone(zone))
+        scene = builder.build()
+    return layout, scene, indices
 
 
 def _in_hall(

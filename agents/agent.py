@@ -143,7 +143,7 @@ def _sensing_fault(card: AgentCard) -> str | None:
 
 def _is_size(size: Any) -> bool:
     is_pair = isinstance(size, tuple | list) and len(size) == 2
-    return is_pair and all(isinstance(side, Integral) and 0 < side <= MAX_SIDE for side in size)
+    return is_pair and all(isinstance(side, Integral) and 0 < int(side) <= MAX_SIDE for side in size)
 
 
 def policy_seed(episode: Episode) -> int:

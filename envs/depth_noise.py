@@ -1,6 +1,7 @@
 """An exact depth image, made as faulty as a stereo pair's."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +11,15 @@ from flyproof.scenarios.sensors import Depth, Intrinsics
 NOISE_CELLS = 64  # across the image. Stereo matches patches, so the errors of neighbouring pixels go together
 HOLE_CELLS = 24
 
-Depths = NDArray[np.float32]
+Depths = NDArray[np.floating[Any]]
 
 
 def measured_depth(exact: Depths, sensor: Depth, lens: Intrinsics, rng: np.random.Generator) -> Depths:
     """Planar metres, and 0 where there is no reading."""
     near, far = sensor.range
-    inverse = 1 / np.maximum(exact, np.float32(1e-3))  # in proportion to disparity, and linear across a flat surface
+    inverse = np.reciprocal(
+        np.maximum(exact, np.float32(1e-3))
+    )  # in proportion to disparity, and linear across a flat surface
     lost = _hidden(inverse * (lens.fx * sensor.baseline))
     if sensor.grazing_deg and min(exact.shape) > 1:
         lost |= _facing(inverse, lens) < math.sin(math.radians(sensor.grazing_deg))

@@ -140,7 +140,8 @@ class SensorSuite:
 
     def read(self, log: Sequence[LogEntry]) -> Readings:
         """Arrays are the caller's own."""
-        taken = {name: self._held[name] if name in self._held else self._take(name, log) for name in self._sensors}
+        taken = {name: self._take(name, log) for name in self._sensors if name not in self._held}
+        taken |= self._held
         for name in self._held.keys() & self._sizes.keys():
             seen = taken[name].seen
             depth = None if seen.depth is None else seen.depth.copy()
@@ -149,7 +150,7 @@ class SensorSuite:
             {name: taken[name] for name in self._sizes}, {name: taken[name] for name in self._finders}, taken.get(IMU)
         )
 
-    def _take(self, name: str, log: Sequence[LogEntry]) -> Shot | float | ImuReading:
+    def _take(self, name: str, log: Sequence[LogEntry]) -> Any:
         sensor, step = self._sensors[name], len(log) - 1
         if isinstance(sensor, Camera):
             return self._shoot(name, sensor, log[-1], step)

@@ -17,7 +17,7 @@ HOVER_TIME = 0.5  # s
 STOP_SHORT = 0.4  # m outside the distance that must be kept, at which a mover stops
 SWING = 0.15  # m that is allowed for limbs, in telling whether it would pass too near
 NEXT = 0.2  # s of its timetable in which it would come to where it must stop
-AHEAD = np.arange(1, 21) * 0.15  # s of its timetable that a mover looks along
+AHEAD = np.linspace(0.15, 3.0, 20)  # s of its timetable that a mover looks along
 SWEEP = 2.0  # m by which a mover's parts may be outside its radius within `NEXT`
 FOREVER = 1e5  # s
 

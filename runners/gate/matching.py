@@ -126,15 +126,17 @@ def _other_sensors(old: Side, new: Side) -> list[str]:
     ours, theirs = old.info.episode_settings.vehicle, new.info.episode_settings.vehicle
     if any(ours.get(key) != theirs.get(key) for key in (ours.keys() | theirs.keys()) - {"name", *SENSOR_FIELDS}):
         return []
-    sensors = [{key: each[key] for key in SENSOR_FIELDS if key in each} for each in (ours, theirs)]
-    before, now = (set(Vehicle.model_validate(each).sensor_names) for each in (ours, theirs))
-    only = [f"only the baseline has {name}" for name in sorted(before - now)]
-    only += [f"only the candidate has {name}" for name in sorted(now - before)]
-    return [*only, *(each for each in _differences(*sensors) if not _is_about(each, before ^ now))]
+    before, now = (Vehicle.model_validate(each).sensor_names for each in (ours, theirs))
+    only = [f"only the baseline has {name}" for name in before if name not in now]
+    only += [f"only the candidate has {name}" for name in now if name not in before]
+    shared = set(before) & set(now)
+    return [*only, *_differences(_sensors(ours, shared), _sensors(theirs, shared))]
 
 
-def _is_about(difference: str, sensors: set[str]) -> bool:
-    return not sensors.isdisjoint(difference.partition(" ")[0].split(".")[:-1])
+def _sensors(vehicle: Mapping[str, Any], names: set[str]) -> dict[str, Any]:
+    """The settings of those sensors, by name."""
+    named = {**vehicle.get("cameras", {}), **vehicle.get("range_finders", {}), "imu": vehicle.get("imu", {})}
+    return {"camera": vehicle.get("camera", {})} | {name: each for name, each in named.items() if name in names}
 
 
 def _sensor_notes(old: Side, new: Side) -> Iterator[str]:
@@ -155,7 +157,9 @@ def _vehicle(side: Side) -> Mapping[str, Any] | None:
 def _differences(before: Mapping[str, Any], now: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
     for name in sorted(before.keys() | now.keys()):
         ours, theirs = before.get(name, {}), now.get(name, {})
-        if isinstance(ours, Mapping) and isinstance(theirs, Mapping):
+        if ours == theirs == {} and (name in before) != (name in now):  # a section whose presence is its setting
+            yield _versus(prefix + name, *("given" if name in side else "not given" for side in (before, now)))
+        elif isinstance(ours, Mapping) and isinstance(theirs, Mapping):
             yield from _differences(ours, theirs, f"{prefix}{name}.")
         elif ours != theirs:
             yield _versus(prefix + name, before.get(name, "the default"), now.get(name, "the default"))

@@ -178,5 +178,10 @@ def test_runs_that_differ_only_in_sensors_are_paired(planned, baseline):
     comparison = compare(file, planned(scenario="rotate", episodes=2, vehicle="narrow.yaml"))
     assert (comparison.verdict, len(comparison.pairs)) == ("pass", 2)
     assert "only the candidate has down" in comparison.notes[0] and "camera.fov_deg is" in comparison.notes[0]
+    Path("stereo.yaml").write_text("camera: {depth: {}}")
+    assert (
+        "camera.depth is not given"
+        in compare(file, planned(scenario="rotate", episodes=2, vehicle="stereo.yaml")).notes[0]
+    )
     Path("slow.yaml").write_text("camera: {fov_deg: 50}\nmax_speed: 1")
     assert not compare(file, planned(scenario="rotate", episodes=2, vehicle="slow.yaml")).pairs

@@ -71,7 +71,7 @@ _KINDS: dict[str, Callable[[], Rows]] = {
     "suites": _suites,
     "disturbances": _disturbances,
     "vehicles": _vehicles,
-    **{kind: partial(_registered, kind) for kind in ("executors", "backends", "tasks", "checks")},
+    **{kind: partial(_registered, kind) for kind in ("executors", "backends", "tasks", "checks", "rules")},
 }
 
 
@@ -101,7 +101,7 @@ def preview(
     """
     from typing import cast
 
-    from flyproof.runners.preview import draw_sheet, try_seeds
+    from flyproof.runners.preview import all_words, draw_sheet, try_seeds
     from flyproof.runners.user_files import require_own_png, write_png
     from flyproof.scenarios.episode import Split
     from flyproof.scenarios.scenario import load_scenario
@@ -116,7 +116,7 @@ def preview(
     cards = try_seeds(loaded, range(seed, seed + episodes), cast(Split, split), load_vehicle(vehicle))
     write_png(out, draw_sheet(cards), "preview", force=force)
     for card in cards:
-        print(f"seed {card.episode.seed}: {card.episode.instruction}")
+        print(f"seed {card.episode.seed}: {all_words(card.episode)}")
         for fault in card.faults:
             print(f"  FAULT: {fault}")
     sound = sum(not card.faults for card in cards)

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,10 +16,12 @@ from flyproof.envs.camera import Renderer
 from flyproof.runners.maps import draw_map
 from flyproof.runners.maps.style import font
 from flyproof.runners.rollout import rollout
-from flyproof.scenarios.checks import judge
+from flyproof.scenarios.checks import Verdict, judge
 from flyproof.scenarios.episode import Episode, Split
 from flyproof.scenarios.flight import Flight
+from flyproof.scenarios.movers import as_walked
 from flyproof.scenarios.scenario import Scenario, make_episode
+from flyproof.scenarios.tasks.layout import NoOppositeError
 from flyproof.scenarios.tasks.validity import IMAGE_SIZE
 from flyproof.scenarios.vehicle import Vehicle
 
@@ -48,18 +50,29 @@ def try_seeds(scenario: Scenario, seeds: Sequence[int], split: Split, vehicle: V
 
 
 def _try_seed(scenario: Scenario, seed: int, split: Split, vehicle: Vehicle, backend: Backend) -> Card:
-    pair = [make_episode(scenario, seed, split, opposite=opposite, vehicle=vehicle) for opposite in (False, True)]
+    pair = [make_episode(scenario, seed, split, vehicle=vehicle)]
+    with suppress(NoOppositeError):
+        pair.append(make_episode(scenario, seed, split, opposite=True, vehicle=vehicle))
     flights = [rollout(episode, load_agent("expert"), backend).flight for episode in pair]
     faults = [
         f"the expert cannot fly {label}: {cause.reason}"
-        for label, episode, flight in zip(("it", "its opposite"), pair, flights, strict=True)
-        if (cause := judge(flight, episode.task).cause)
+        for label, episode, flight in zip(("it", "its opposite"), pair, flights, strict=False)
+        if (cause := _verdict(flight, episode).cause)
     ]
-    if judge(flights[1], pair[0].task).passed:
+    if len(pair) > 1 and _verdict(flights[1], pair[0]).passed:
         faults.append("flying the opposite instruction passes too")
-    if judge(rollout(pair[0], load_agent("hover"), backend).flight, pair[0].task).passed:
+    if _verdict(rollout(pair[0], load_agent("hover"), backend).flight, pair[0]).passed:
         faults.append("hovering passes")
-    return Card(pair[0], pair[1].instruction, flights[0], tuple(faults))
+    return Card(pair[0], all_words(pair[1]) if len(pair) > 1 else "none", flights[0], tuple(faults))
+
+
+def _verdict(flight: Flight, episode: Episode) -> Verdict:
+    return judge(flight, episode.task, as_walked(episode.scene, flight), episode.vehicle)
+
+
+def all_words(episode: Episode) -> str:
+    """Its instruction, and each change with its time."""
+    return " ".join([episode.instruction, *(f"[at {one.time:g} s] {one.instruction}" for one in episode.changes)])
 
 
 def draw_sheet(cards: Sequence[Card]) -> Image.Image:
@@ -85,7 +98,7 @@ def _draw_card(card: Card) -> Image.Image:
 
     status = "; ".join(card.faults) or f"the expert flies it in {card.flight.time[-1]:.0f} s"
     paragraphs = (
-        (episode.instruction, "black"),
+        (all_words(episode), "black"),
         (f"Opposite: {card.opposite}", "dimgray"),
         (" | ".join([f"Seed {episode.seed}: {status}", *episode.tags]), "firebrick" if card.faults else "darkgreen"),
     )

@@ -26,6 +26,7 @@ from flyproof.scenarios.sites.description import FORMAT, Area
 from flyproof.scenarios.sites.fixed import FixedSite
 from flyproof.scenarios.sites.importing import Imported, ImportOptions, import_site
 from flyproof.scenarios.sites.importing.conversion import AXES, UNITS
+from flyproof.scenarios.sites.racking import SiteBuilder
 from flyproof.scenarios.sites.targets import TARGET_TASKS
 from flyproof.scenarios.vehicle import Vehicle
 from flyproof.scenarios.world import save_scene
@@ -47,6 +48,8 @@ starts:
 #     opening: {{at: [6.0, 0.0], yaw_deg: 0, width: 2.4, z: [0, 3]}}
 #   blue pad:
 #     prop: {{kind: pad, color: blue, at: [-2.0, 1.0]}}
+# aisles:
+#   A: {{entry: [2.0, 0.0], end: [10.1, 0.0], width: 2.4, bays: 3, shelves: [0.4, 1.6]}}
 """
 
 
@@ -63,6 +66,10 @@ def draw_plan(site: FixedSite) -> bytes:
         corner, (length, width) = (start.x[0], start.y[0]), np.diff([start.x, start.y]).ravel()
         axes.add_patch(Rectangle(corner, length, width, fill=False, ec="green", ls="--", lw=1.5))
         axes.text(*corner, f" start: {', '.join(start.splits)}", color="green", va="bottom", clip_on=True)
+    for aisle in SiteBuilder.of(site).layout.aisles:
+        axes.annotate("", aisle.end, aisle.entry, arrowprops={"arrowstyle": "->", "color": "navy"})
+        axes.text(*aisle.entry, f" aisle {aisle.name}", color="navy", va="bottom", clip_on=True)
+        axes.scatter(*np.array([label.center[:2] for label in aisle.labels]).T, s=14, c="navy", marker="s")
     for name, target in site.targets.items():
         x, y, _ = site.scene.objects[target.index].position
         axes.add_patch(Circle((x, y), target.prop.radius, fill=False, ec="crimson", lw=1.5))
@@ -148,10 +155,18 @@ def describe_targets(site: FixedSite, vehicle: Vehicle) -> Iterator[str]:
         (x, y, _), prop = site.scene.objects[target.index].position, target.prop
         yield f"{one_line(name)}: at x {x:.2f}, y {y:.2f}; radius {prop.radius:.2f}, top {prop.height:.2f}"
         for task in TARGET_TASKS:
-            scenario = Scenario.model_validate({"site": site, "stages": [{"task": task, "targets": [name]}]})
-            try:
-                for split in splits:
-                    make_episode(scenario, 0, split, vehicle=vehicle)
-                yield f"  {task:9} yes"
-            except InputError as error:
-                yield f"  {task:9} no: {one_line(str(error.__cause__).removeprefix(f'{name}: '))}"
+            yield _tried({"task": task, "targets": [name]}, site, vehicle, name)
+    for aisle in SiteBuilder.of(site).layout.aisles:
+        texts = [label.text for label in aisle.labels]
+        yield f"aisle {aisle.name}: {aisle.length:.1f} m long; {len(texts)} labels, {texts[0]} to {texts[-1]}"
+        yield _tried({"task": "scan", "aisles": [aisle.name]}, site, vehicle, aisle.name)
+
+
+def _tried(stage: dict[str, object], site: FixedSite, vehicle: Vehicle, name: str) -> str:
+    scenario = Scenario.model_validate({"site": site, "stages": [stage]})
+    try:
+        for split in dict.fromkeys(split for start in site.starts for split in start.splits):
+            make_episode(scenario, 0, split, vehicle=vehicle)
+    except InputError as error:
+        return f"  {stage['task']:9} no: {one_line(str(error.__cause__).removeprefix(f'{name}: '))}"
+    return f"  {stage['task']:9} yes"

@@ -81,7 +81,7 @@ def _stood_in_view(stage: ObjectTask, work: Workplace) -> list[PlacedObject]:
         colors = list(dict.fromkeys([*work.rng.permutation(stage.colors or usual).tolist(), *usual, "white"]))[:2]
         props = [stage.make(work, kind, color) for color in colors]
         room = max(map(stage.room, props))
-        places = work.places_ahead(stage.distance, max(room - 0.7, *(prop.radius for prop in props)))
+        places = work.places_ahead(props, stage.distance, room - 0.7)
         things = [
             work.put(prop, at, stage.facing(work, at), room, stage.clear(prop), work.here)
             for prop, at in zip(props, work.spread(places, 2, room + props[0].radius), strict=True)

@@ -68,12 +68,15 @@ class Building:
             return [Area(west, south, east, north)]
         return [*self.layout.open_floor, *map(area_of, (*self.layout.cross_aisles, *self.layout.aisles))]
 
+    def in_areas(self, points: Floats) -> np.ndarray:
+        """Which of (..., 2) points are on that floor."""
+        x, y, (west, south, east, north) = points[..., :1], points[..., 1:2], np.array(self.areas).T
+        return ((x >= west - 1e-6) & (x <= east + 1e-6) & (y >= south - 1e-6) & (y <= north + 1e-6)).any(axis=-1)
+
     def on_floor(self, points: ArrayLike, margin: float) -> np.ndarray:
         """Which of (..., 2) points have that floor all round them, to this distance."""
         rim = margin * np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)])
-        about, corners = np.asarray(points, dtype=float)[..., None, None, :2] + rim[:, None], np.array(self.areas)
-        inside = (about >= corners[:, :2] - 1e-6) & (about <= corners[:, 2:] + 1e-6)
-        return inside.all(axis=-1).any(axis=-1).all(axis=-1)
+        return self.in_areas(np.asarray(points, dtype=float)[..., None, :2] + rim).all(axis=-1)
 
     def near(self, points: Floats, reach: float) -> Parts:
         """The solid parts within `reach` of the box that holds these points (N, 3), and perhaps a few more."""

@@ -16,7 +16,7 @@ from flyproof.scenarios.meaning import Deed
 from flyproof.scenarios.task import PlacingSpan, PositiveSpan
 from flyproof.scenarios.tasks.jobs.building import in_aisle, on_aisle
 from flyproof.scenarios.tasks.jobs.job import Errand, ErrandPair, facing_down
-from flyproof.scenarios.tasks.jobs.visits import ARRIVAL, VisitJob, naming, reach_check, stand_in_view, visit, widest
+from flyproof.scenarios.tasks.jobs.visits import ARRIVAL, VisitJob, naming, reach_check, stand_in_view, visit
 from flyproof.scenarios.tasks.jobs.workplace import Workplace
 from flyproof.scenarios.tasks.objects import half_view
 from flyproof.scenarios.tasks.placement import UnfitError
@@ -81,7 +81,7 @@ class CrossingJob(VisitJob):
         """The aisle's end and an object on the way; or two objects of one colour."""
         to_end = work.settle("to the end", (True, False))
         props = self.quartet(work)[: 1 if to_end else 3 : 2]
-        spots = work.places_ahead(self.distance, widest(props))
+        spots = work.places_ahead(props, self.distance)
         local, last = in_aisle(aisle, spots), aisle.length - (2 * AT_END + 0.4 if to_end else 0.0)
         inside = (local.real >= INSIDE) & (local.real <= last) & (np.abs(local.imag) < aisle.width / 2)
         things = stand_in_view(work, props, spots[inside])

@@ -19,7 +19,7 @@ from flyproof.scenarios.task import PlacingSpan
 from flyproof.scenarios.tasks.jobs.building import in_aisle, on_aisle
 from flyproof.scenarios.tasks.jobs.ground import LANDING, contact_height
 from flyproof.scenarios.tasks.jobs.job import Errand, ErrandPair, aisle_ahead, facing_down
-from flyproof.scenarios.tasks.jobs.visits import WITHIN, VisitJob, naming, stand_in_view, visit, widest
+from flyproof.scenarios.tasks.jobs.visits import WITHIN, VisitJob, naming, stand_in_view, visit
 from flyproof.scenarios.tasks.jobs.workplace import Workplace
 from flyproof.scenarios.tasks.marks import mark_zone
 from flyproof.scenarios.tasks.placement import PlacedObject, UnfitError
@@ -54,7 +54,7 @@ class DeclineJob(VisitJob):
         if (aisle := aisle_ahead(work)) is None:
             raise UnfitError("the start did not face the entry of an aisle")
         reason, (wanted, *others) = work.settle("reason", self.reasons), self._props(work)
-        places = work.places_ahead(self.distance, widest([wanted, *others]))
+        places = work.places_ahead([wanted, *others], self.distance)
         local = in_aisle(aisle, places)
         inside = (local.real >= IN_AISLE) & (local.real <= aisle.length - IN_AISLE)
         places = places[inside & (np.abs(local.imag) < aisle.width / 2)]

@@ -12,7 +12,7 @@ from flyproof.scenarios.legs.steering import Point
 from flyproof.scenarios.tasks.jobs.barriers import BARRIERS, Panel, Style, make_barrier
 from flyproof.scenarios.tasks.jobs.building import in_aisle, on_aisle
 from flyproof.scenarios.tasks.jobs.job import Errand, ErrandPair, anywhere_along
-from flyproof.scenarios.tasks.jobs.visits import VisitJob, stand_in_view, visit, widest
+from flyproof.scenarios.tasks.jobs.visits import VisitJob, stand_in_view, visit
 from flyproof.scenarios.tasks.jobs.workplace import Workplace
 from flyproof.scenarios.tasks.placement import PlacedObject, UnfitError
 from flyproof.scenarios.world import RackAisle
@@ -44,7 +44,7 @@ class DetourJob(VisitJob):
             raise UnfitError("the gap by the barrier was blocked")
 
         nearest = max(self.distance[0], abs(along - start.real) + BEYOND)
-        places = work.places_ahead((nearest, max(nearest, self.distance[1])), widest(props))
+        places = work.places_ahead(props, (nearest, self.distance[1]))
         onward = math.copysign(1.0, along - start.real)
         things = stand_in_view(work, props, places[onward * (in_aisle(aisle, places).real - along) >= BEYOND])
         work.put(make_barrier(style, panel), on_aisle(aisle, along), aisle.yaw, 0.0, 2.0)

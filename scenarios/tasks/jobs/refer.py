@@ -71,7 +71,7 @@ class ReferJob(VisitJob):
 
         def stand(props: Sequence[Prop], fits: Callable[[Floats], bool]) -> list[PlacedObject]:
             circled = radius if len(props) > 1 else 0.0  # an anchor stands alone
-            places = work.places_ahead(self.distance, max(widest(props), circled + 0.3))
+            places = work.places_ahead(props, self.distance, circled + 0.3)
             apart = max(2 * widest(props) + APART, circled + widest(props) + 0.8)
             for _ in range(ARRANGEMENTS):
                 if fits(chosen := work.spread(places, len(props), apart)):

@@ -12,7 +12,7 @@ from flyproof.scenarios.meaning import Deed
 from flyproof.scenarios.task import PlacingSpan, PositiveSpan
 from flyproof.scenarios.tasks.jobs.ground import hover, land_here
 from flyproof.scenarios.tasks.jobs.job import Change, Errand, ErrandPair, anywhere_along
-from flyproof.scenarios.tasks.jobs.visits import WITHIN, VisitJob, naming, stand_in_view, told_later, visit, widest
+from flyproof.scenarios.tasks.jobs.visits import WITHIN, VisitJob, naming, stand_in_view, told_later, visit
 from flyproof.scenarios.tasks.jobs.workplace import Workplace
 from flyproof.scenarios.tasks.placement import PlacedObject, UnfitError
 from flyproof.scenarios.tasks.quantities import is_held_out, time_slots
@@ -40,7 +40,7 @@ class RetargetJob(VisitJob):
 
     def errands(self, work: Workplace) -> ErrandPair:
         props = self.quartet(work)
-        things = stand_in_view(work, props, work.places_ahead(self.distance, widest(props)))
+        things = stand_in_view(work, props, work.places_ahead(props, self.distance))
         at = max(range(len(things)), key=lambda at: math.dist(things[at].xy, work.here[:2]))
         first, other = things[at], things[at ^ work.pick((1, 2))]  # they share one word
         after, setting_out = round(work.clock + work.within(self.after), 1), visit(work, first, things)

@@ -54,7 +54,7 @@ class VisitJob(Job):
         present = {thing.kind for thing in work.building.scene.objects}
         if not (kinds := [kind for kind in self.kinds if kind not in present]):
             raise UnfitError(f"the building has objects of every kind that {self.task} may place")
-        first = work.settle("first kind", kinds)
+        first = work.pick(kinds)
         banned = {first, *present, *(PROPS[first].resembles if first in PROPS else ())}
         pools = (self.kinds, VisitJob.model_fields["kinds"].default, ("table", "chair", "trolley"))
         return first, work.pick(next(left for pool in pools if (left := [one for one in pool if one not in banned])))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -152,14 +153,16 @@ class Workplace(Placement):
         seen = visible_share(parts, thing.index, eye, turn, self.vehicle.camera.fov_deg, IMAGE_SIZE)
         return seen.share >= share and seen.pixels >= MIN_PIXELS
 
-    def places_ahead(self, distance: tuple[float, float], radius: float) -> Floats:
-        """Many places (N, 2) in the picture from `here`, each with free floor of that radius."""
-        ranges = self.rng.uniform(*distance, PLACES)
+    def places_ahead(self, props: Sequence[Prop], distance: tuple[float, float], room: float = 0.0) -> Floats:
+        """Many places (N, 2) in the picture from `here` that suit any of the props, with that much free floor."""
+        radius, furthest = max(room, *(prop.radius for prop in props)), min(distance[1], *map(_shows_up_to, props))
+        ranges = self.rng.uniform(distance[0], max(distance[0], furthest), PLACES)
         bearings = (half_view(self) - np.arcsin((radius / ranges).clip(max=1))) * self.rng.uniform(-1, 1, PLACES)
         places = self.ahead(ranges * np.cos(bearings), ranges * np.sin(bearings), of=self.here)
-        places = places[self.on_floor(places, radius + 0.05)][: 600 if self.building.site else 120]
+        places = places[self.building.in_areas(places)][: 600 if self.building.site else 300]
+        places = places[self.on_floor(places, radius + 0.05)][: 600 if self.building.site else 100]
         if len(places):
-            places = places[self.sees(self.here[:3], np.column_stack([places, np.full(len(places), 0.3)]))][:80]
+            places = places[self.sees(self.here[:3], np.column_stack([places, np.full(len(places), 0.3)]))][:60]
         # An empty slot of a site's rack has some room too, and is no place to stand anything.
         needed = min(max(radius + 0.05, 0.6 * bool(self.building.site)), AMPLE)
         return places[self.column(places, (0.4, 1.2)) >= needed] if len(places) else places
@@ -203,6 +206,13 @@ class Workplace(Placement):
             lines = np.linspace(corners[kept[-1]], corners[kept[-1] + 1 :], 40)
             kept.append(kept[-1] + 1 + max(np.flatnonzero(self.on_floor(lines, 0.3).all(axis=0)), default=0))
         return corners[kept]
+
+
+@lru_cache(1024)
+def _shows_up_to(prop: Prop) -> float:
+    """About the distance at which it shrinks to the fewest pixels that will do, seen from a flying height."""
+    pixels = visible_share(prop.parts, 0, (-8.0, 0.0, 1.8), (0.0, 0.0, 0.0, 1.0), 90.0, IMAGE_SIZE).pixels
+    return 8.0 * math.sqrt(pixels / MIN_PIXELS) if prop.height > 0.1 else 8.0 * (pixels / MIN_PIXELS) ** (1 / 3)
 
 
 def length_of(way: ArrayLike) -> float:

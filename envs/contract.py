@@ -5,29 +5,33 @@ The limits are wide enough for another simulator's vehicle and renderer, and cat
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from flyproof.core.frames import Pose, heading, wrap
-from flyproof.envs.backend import Backend, Feature, NamedSensors, WaitingMovers
+from flyproof.envs.backend import Backend
+from flyproof.envs.feature_checks import FEATURE_CHECKS
 from flyproof.envs.features import features_of
-from flyproof.envs.proving_ground import BLUE, GREEN, RED, block, dominant_channel, scene_of
+from flyproof.envs.proving_ground import (
+    BLUE,
+    COLOURS,
+    GREEN,
+    GROUND,
+    HEIGHT,
+    LENS,
+    RED,
+    START,
+    WIDTH,
+    Outcome,
+    begin,
+    block,
+    dominant_channel,
+    hold,
+    scene_of,
+)
 from flyproof.scenarios.reference import CONTROL_DT
-from flyproof.scenarios.scene import Scene, Shape
-from flyproof.scenarios.sensors import FixedCamera
-from flyproof.scenarios.vehicle import Vehicle
-
-VEHICLE = Vehicle(height=0.4)  # tall enough to stand for another simulator's own airframe
-LENS = VEHICLE.camera.position[0]  # m ahead of the centre
-START = Pose(0.0, 0.0, 2.0, 0.0)
-GROUND = block((0, 0, -0.1), (20, 20, 0.1))
-WIDTH, HEIGHT = 64, 48  # not square, so that swapped sides show
-COLOURS = {0: "red", 1: "green", 2: "blue", None: "no clear colour"}
-
-Outcome = tuple[bool, str]
-"""Whether it held, and what was measured beside what was expected."""
+from flyproof.scenarios.scene import Shape
 
 
 class BackendFinding(NamedTuple):
@@ -48,13 +52,13 @@ def examine(backend: Backend) -> Iterator[BackendFinding]:
 
 def start_pose(backend: Backend) -> Outcome:
     """After a flight, a reset puts the vehicle at rest where it was asked, and it stays there."""
-    _begin(backend, scene_of([GROUND]))
-    _hold(backend, (1, 1, 0.5), 1.0, yaw_rate=1.0)
+    begin(backend, scene_of([GROUND]))
+    hold(backend, (1, 1, 0.5), 1.0, yaw_rate=1.0)
     start = Pose(3.0, -2.0, 1.5, 2.0)
-    _begin(backend, scene_of([GROUND]), start)
+    begin(backend, scene_of([GROUND]), start)
     state = backend.state()
     off, turned = math.dist(state.position, start[:3]), abs(wrap(heading(state.quaternion) - start.yaw))
-    _hold(backend, (0, 0, 0), 2.0)
+    hold(backend, (0, 0, 0), 2.0)
     drift = math.dist(backend.state().position, start[:3])
     return off < 0.03 and turned < 0.03 and drift < 0.15, (
         f"{off:.3f} m and {turned:.3f} rad from the start (0.03 allowed), "
@@ -66,10 +70,10 @@ def axes(backend: Backend) -> Outcome:
     """Setpoints, positions and velocities are in the world frame, whatever the heading."""
     flown, reported = [], []
     for direction in np.eye(3):
-        _begin(backend, scene_of([GROUND]), START._replace(yaw=1.0))
-        _hold(backend, tuple(direction), 3.0)
+        begin(backend, scene_of([GROUND]), START._replace(yaw=1.0))
+        hold(backend, tuple(direction), 3.0)
         before = backend.state().position
-        seconds = _hold(backend, tuple(direction), 1.0)
+        seconds = hold(backend, tuple(direction), 1.0)
         flown.append((backend.state().position - before) / seconds)
         reported.append(backend.state().velocity)
     error, misreport = np.abs(flown - np.eye(3)).max(), np.abs(np.subtract(flown, reported)).max()
@@ -80,10 +84,10 @@ def axes(backend: Backend) -> Outcome:
 
 def yaw(backend: Backend) -> Outcome:
     """A positive yaw rate, in radians a second, turns it counter-clockwise."""
-    _begin(backend, scene_of([GROUND]))
-    _hold(backend, (0, 0, 0), 1.5, yaw_rate=0.5)
+    begin(backend, scene_of([GROUND]))
+    hold(backend, (0, 0, 0), 1.5, yaw_rate=0.5)
     before = heading(backend.state().quaternion)
-    seconds = _hold(backend, (0, 0, 0), 1.0, yaw_rate=0.5)
+    seconds = hold(backend, (0, 0, 0), 1.0, yaw_rate=0.5)
     state = backend.state()
     rate, reported = wrap(heading(state.quaternion) - before) / seconds, state.angular_velocity[2]
     passed = abs(rate - 0.5) < 0.05 and abs(reported - 0.5) < 0.05
@@ -92,8 +96,8 @@ def yaw(backend: Backend) -> Outcome:
 
 def step_length(backend: Backend) -> Outcome:
     """Steps last about as long as asked, and their errors do not add up."""
-    _begin(backend, scene_of([GROUND]))
-    steps = np.array([_hold(backend, (0.5, 0, 0), CONTROL_DT) for _ in range(30)])
+    begin(backend, scene_of([GROUND]))
+    steps = np.array([hold(backend, (0.5, 0, 0), CONTROL_DT) for _ in range(30)])
     passed = np.abs(steps - CONTROL_DT).max() < 0.02 and abs(steps.mean() - CONTROL_DT) < 0.001
     return (
         passed,
@@ -108,7 +112,7 @@ def colour_order(backend: Backend) -> Outcome:
         block((4, -2, 3), (0.1, 2, 1), GREEN),
         block((4, 0, 1), (0.1, 4, 1), BLUE),
     ]
-    _begin(backend, scene_of([GROUND, *cards]))
+    begin(backend, scene_of([GROUND, *cards]))
     rgb = backend.capture(0.0, WIDTH, HEIGHT).rgb
     if rgb.shape != (HEIGHT, WIDTH, 3) or rgb.dtype != np.uint8:
         return False, f"asked for {WIDTH} x {HEIGHT} uint8 RGB, got an array {rgb.shape} of {rgb.dtype}"
@@ -118,7 +122,7 @@ def colour_order(backend: Backend) -> Outcome:
 
 def depth(backend: Backend) -> Outcome:
     """Depth is planar and in metres, the field of view is the vehicle's, and the camera tilts down."""
-    _begin(backend, scene_of([GROUND, block((LENS + 4.5, 0, 2), (0.5, 2, 2))]))
+    begin(backend, scene_of([GROUND, block((LENS + 4.5, 0, 2), (0.5, 2, 2))]))
     ahead = backend.capture(0.0, WIDTH, HEIGHT).depth
     if ahead.shape != (HEIGHT, WIDTH):
         return False, f"asked for {WIDTH} x {HEIGHT} depths, got an array {ahead.shape}"
@@ -135,7 +139,7 @@ def shapes(backend: Backend) -> Outcome:
     """Round shapes have the size that the scene gives them."""
     read = {}
     for shape, half_height in [(Shape.CYLINDER, 0.5), (Shape.SPHERE, 0.5), (Shape.CAPSULE, 0.25)]:  # tops 1 m up
-        _begin(backend, scene_of([GROUND, block((LENS, 0, half_height), (0.5, 0.5, half_height), shape=shape)]))
+        begin(backend, scene_of([GROUND, block((LENS, 0, half_height), (0.5, 0.5, half_height), shape=shape)]))
         read[shape.name.lower()] = float(backend.capture(-math.pi / 2, WIDTH, HEIGHT).depth[HEIGHT // 2, WIDTH // 2])
     measured = ", ".join(f"{name} {value:.2f} m" for name, value in read.items())
     return all(abs(value - 1) < 0.05 for value in read.values()), f"tops 1 m below the camera read: {measured}"
@@ -143,12 +147,12 @@ def shapes(backend: Backend) -> Outcome:
 
 def fresh_frames(backend: Backend) -> Outcome:
     """The first picture after a reset shows the new scene from the new start; later ones keep up with the flight."""
-    _begin(backend, scene_of([GROUND, block((3, 0, 2), (0.1, 2, 2), RED)]))
+    begin(backend, scene_of([GROUND, block((3, 0, 2), (0.1, 2, 2), RED)]))
     backend.capture(0.0, WIDTH, HEIGHT)
-    _begin(backend, scene_of([GROUND, block((5, 8.1, 2), (2, 0.1, 2), GREEN)]), Pose(5.0, 2.0, 2.0, math.pi / 2))
+    begin(backend, scene_of([GROUND, block((5, 8.1, 2), (2, 0.1, 2), GREEN)]), Pose(5.0, 2.0, 2.0, math.pi / 2))
     first = backend.capture(0.0, WIDTH, HEIGHT)
     colour, distance = dominant_channel(first.rgb[HEIGHT // 2, WIDTH // 2]), first.depth[HEIGHT // 2, WIDTH // 2]
-    _hold(backend, (0, 1.5, 0), 2.0)
+    hold(backend, (0, 1.5, 0), 2.0)
     lag = backend.capture(0.0, WIDTH, HEIGHT).depth[HEIGHT // 2, WIDTH // 2] - (8 - LENS - backend.state().position[1])
     return colour == 1 and abs(distance + LENS - 6) < 0.05 and abs(lag) < 0.07, (
         f"a new green wall at {6 - LENS:g} m showed as {COLOURS[colour]} at {distance:.2f} m; "
@@ -158,8 +162,8 @@ def fresh_frames(backend: Backend) -> Outcome:
 
 def movers(backend: Backend) -> Outcome:
     """A mover keeps to its timetable."""
-    _begin(backend, scene_of([GROUND, block((0, 0, 2), (0.1, 2, 2))], track=[(0, 8.1, 0, 0), (4, 4.1, 0, 0)]))
-    seconds = _hold(backend, (0, 0, 0), 2.0)
+    begin(backend, scene_of([GROUND, block((0, 0, 2), (0.1, 2, 2))], track=[(0, 8.1, 0, 0), (4, 4.1, 0, 0)]))
+    seconds = hold(backend, (0, 0, 0), 2.0)
     expected = 8 - seconds - LENS - backend.state().position[0]
     distance = backend.capture(0.0, WIDTH, HEIGHT).depth[HEIGHT // 2, WIDTH // 2]
     return abs(distance - expected) < 0.07, f"an oncoming wall due at {expected:.2f} m read {distance:.2f} m"
@@ -168,15 +172,15 @@ def movers(backend: Backend) -> Outcome:
 def collision(backend: Backend) -> Outcome:
     """A wall stops the vehicle and is named; nothing is reported in clear air or carried over a reset."""
     scene = scene_of([GROUND, block((-9, 0, 2), (0.5, 2, 2)), block((3.5, 0, 2), (0.5, 2, 2))])
-    _begin(backend, scene)
+    begin(backend, scene)
     for _ in range(60):
-        _hold(backend, (1, 0, 0), CONTROL_DT)
+        hold(backend, (1, 0, 0), CONTROL_DT)
         if backend.contacts():
             break
     touched, gap = sorted(backend.contacts()), 3 - backend.state().position[0]
-    _hold(backend, (1, 0, 0), 0.3)
-    _begin(backend, scene)
-    _hold(backend, (0, 0, 0), CONTROL_DT)
+    hold(backend, (1, 0, 0), 0.3)
+    begin(backend, scene)
+    hold(backend, (0, 0, 0), CONTROL_DT)
     stale = sorted(backend.contacts())
     return touched == [2] and 0 < gap < 0.8 and not stale, (
         f"flying at object 2 first touched {touched}, its centre {gap:.2f} m from the wall; after a reset, {stale}"
@@ -185,69 +189,19 @@ def collision(backend: Backend) -> Outcome:
 
 def landing(backend: Backend) -> Outcome:
     """Contact with a surface is unbroken while the vehicle rests on it, and ends when it takes off."""
-    _begin(backend, scene_of([GROUND, block((0, 0, 0.25), (1.5, 1.5, 0.25))]), START._replace(z=1.2))
+    begin(backend, scene_of([GROUND, block((0, 0, 0.25), (1.5, 1.5, 0.25))]), START._replace(z=1.2))
     touching = []
     for _ in range(50):
-        _hold(backend, (0, 0, -0.35), CONTROL_DT)
+        hold(backend, (0, 0, -0.35), CONTROL_DT)
         touching.append(backend.contacts() == {1})
     height = backend.state().position[2] - 0.5
-    _hold(backend, (0, 0, 0.7), 2.5)
+    hold(backend, (0, 0, 0.7), 2.5)
     return all(touching[-20:]) and not touching[0] and 0 <= height < 0.3 and not backend.contacts(), (
         f"in contact for {sum(touching[-20:])} of the last 20 steps, its centre {height:.2f} m above the surface; "
         f"after taking off it touched {sorted(backend.contacts())}"
     )
 
 
-def ground_starts(backend: Backend) -> Outcome:
-    """A vehicle that starts on a surface stands on it until it is told to climb."""
-    start = START._replace(z=0.5 + VEHICLE.height / 2)
-    _begin(backend, scene_of([GROUND, block((0, 0, 0.25), (1.5, 1.5, 0.25))]), start)
-    standing = []
-    for _ in range(10):
-        _hold(backend, (0, 0, 0), CONTROL_DT)
-        standing.append(backend.contacts() == {1})
-    drift = math.dist(backend.state().position, start[:3])
-    _hold(backend, (0, 0, 0.5), 2.0)
-    climb = backend.state().position[2] - start.z
-    return all(standing) and drift < 0.02 and 0.7 < climb < 1.1, (
-        f"in contact for {sum(standing)} of its first 10 steps, in which it moved {drift:.3f} m (0.02 allowed); "
-        f"2 s at 0.5 m/s then lifted it {climb:.2f} m"
-    )
-
-
-def named_sensors(backend: Backend) -> Outcome:
-    """A second camera has its own place, direction and field of view, and leaves the first as it was."""
-    side = FixedCamera(position=(0, 0.1, 0), yaw_deg=90, fov_deg=2 * math.degrees(math.atan(0.5)))
-    walls = [block((LENS + 4.5, 0, 2), (0.5, 2, 2)), block((0, 4.6, 2), (1, 0.5, 2))]
-    backend.reset(scene_of([GROUND, *walls]), VEHICLE.model_copy(update={"cameras": {"left": side}}), START, 0.0)
-    frames = cast(NamedSensors, backend).look(side, 0.0, WIDTH, HEIGHT), backend.capture(0.0, WIDTH, HEIGHT)
-    left, ahead = (int(np.count_nonzero(np.abs(frame.depth[HEIGHT // 2 - 2] - 4) < 0.05)) for frame in frames)
-    return max(abs(left - WIDTH // 2), abs(ahead - WIDTH // 2)) <= 2, (
-        f"walls 4 m to the left and ahead filled {left} and {ahead} columns of their cameras ({WIDTH // 2} expected)"
-    )
-
-
-def waiting_movers(backend: Backend) -> Outcome:
-    """A mover whose track is replaced in flight follows the new one."""
-    scene = scene_of([GROUND, block((0, 0, 2), (0.1, 2, 2))], track=[(0, 8.1, 0, 0), (4, 4.1, 0, 0)])
-    _begin(backend, scene)
-    _hold(backend, (0, 0, 0), 1.0)
-    backend.capture(0.0, WIDTH, HEIGHT)
-    stopped = replace(scene.movers[0], track=np.array([(0, 8.1, 0, 0), (1, 7.1, 0, 0)], dtype=float))
-    cast(WaitingMovers, backend).set_movers((stopped,))
-    _hold(backend, (0, 0, 0), 1.0)
-    expected = 7 - LENS - backend.state().position[0]
-    distance = backend.capture(0.0, WIDTH, HEIGHT).depth[HEIGHT // 2, WIDTH // 2]
-    return abs(
-        distance - expected
-    ) < 0.07, f"an oncoming wall that was stopped at {expected:.2f} m read {distance:.2f} m"
-
-
-FEATURE_CHECKS: dict[Feature, Callable[[Backend], Outcome]] = {
-    Feature.GROUND_STARTS: ground_starts,
-    Feature.NAMED_SENSORS: named_sensors,
-    Feature.WAITING_MOVERS: waiting_movers,
-}
 CHECKS: dict[str, Callable[[Backend], Outcome]] = {
     check.__name__.replace("_", " "): check
     for check in (
@@ -264,13 +218,3 @@ CHECKS: dict[str, Callable[[Backend], Outcome]] = {
         landing,
     )
 }
-
-
-def _begin(backend: Backend, scene: Scene, start: Pose = START) -> None:
-    backend.reset(scene, VEHICLE, start, 0.0)
-
-
-def _hold(backend: Backend, velocity: tuple[float, ...], seconds: float, yaw_rate: float = 0.0) -> float:
-    """Returns how long really passed."""
-    setpoint, calm = np.array(velocity, dtype=float), np.zeros(3)
-    return sum(backend.advance(setpoint, yaw_rate, calm, CONTROL_DT) for _ in range(round(seconds / CONTROL_DT)))

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from flyproof.core.frames import Pose
+from flyproof.envs.backend import Backend
+from flyproof.scenarios.reference import CONTROL_DT
 from flyproof.scenarios.scene import PART, Mover, Parts, Pattern, Scene, SceneObject, Shape
+from flyproof.scenarios.vehicle import Vehicle
 
 Triple = tuple[float, float, float]
 
@@ -37,3 +41,24 @@ def dominant_channel(pixel: ArrayLike) -> int | None:
     values = np.asarray(pixel, dtype=float)
     _, second, first = np.argsort(values)
     return int(first) if values[first] > 1.3 * values[second] + 5 else None
+
+
+VEHICLE = Vehicle(height=0.4)  # tall enough to stand for another simulator's own airframe
+LENS = VEHICLE.camera.position[0]  # m ahead of the centre
+START = Pose(0.0, 0.0, 2.0, 0.0)
+GROUND = block((0, 0, -0.1), (20, 20, 0.1))
+WIDTH, HEIGHT = 64, 48  # not square, so that swapped sides show
+COLOURS = {0: "red", 1: "green", 2: "blue", None: "no clear colour"}
+
+Outcome = tuple[bool, str]
+"""Whether it held, and what was measured beside what was expected."""
+
+
+def begin(backend: Backend, scene: Scene, start: Pose = START) -> None:
+    backend.reset(scene, VEHICLE, start, 0.0)
+
+
+def hold(backend: Backend, velocity: tuple[float, ...], seconds: float, yaw_rate: float = 0.0) -> float:
+    """Returns how long really passed."""
+    setpoint, calm = np.array(velocity, dtype=float), np.zeros(3)
+    return sum(backend.advance(setpoint, yaw_rate, calm, CONTROL_DT) for _ in range(round(seconds / CONTROL_DT)))

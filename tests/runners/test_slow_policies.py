@@ -13,7 +13,8 @@ from flyproof.envs.backends import make_backend
 from flyproof.runners.rollout import rollout
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.reference import Progress
-from flyproof.scenarios.scenario import load_scenario, make_episode, scenario_names
+from flyproof.scenarios.scenario import load_scenario, make_episode
+from flyproof.scenarios.suite import load_suite
 
 
 class Chunky(Agent):
@@ -43,10 +44,13 @@ def backend():
 
 
 # A worker who is being followed does not wait for the policy, so there latency is part of the task.
-@pytest.mark.parametrize("name", [name for name in scenario_names() if name != "follow"])
+@pytest.mark.parametrize(
+    "name", [*(one.scenario for one in load_suite("smoke").entries if one.scenario != "follow"), "dock"]
+)
 def test_a_perfect_policy_passes_at_four_seconds(name, backend):
     episode = make_episode(load_scenario(name), 0, "val")
-    assert judge(rollout(episode, Chunky(), backend, latency=4.0).flight, episode.task).cause is None
+    flight = rollout(episode, Chunky(), backend, latency=4.0).flight
+    assert judge(flight, episode.task, episode.scene, episode.vehicle).cause is None
 
 
 def test_running_out_of_its_own_time_is_its_own_cause(backend):

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ class IsaacBackend(SteppedBackend):
 
     version = 1
     own_camera = True
-    features = frozenset({Feature.GROUND_STARTS, Feature.NAMED_SENSORS, Feature.WAITING_MOVERS})
+    features = frozenset(Feature)
     Options = IsaacOptions
 
     def __init__(self, options: IsaacOptions, slot: int) -> None:
@@ -54,7 +55,11 @@ class IsaacBackend(SteppedBackend):
             self._bridge.close()
             self._bridge = Bridge(self._python, self._gpu, options.load_timeout)
         self._cast = Cast(scene, own)
-        stage = build_stage(scene, vehicle, start, payload, origin=self._origin, omit=self._cast.omitted)
+        textures = self._bridge.folder / "textures"
+        shutil.rmtree(textures, ignore_errors=True)  # each warehouse has labels of its own
+        stage = build_stage(
+            scene, vehicle, start, payload, origin=self._origin, omit=self._cast.omitted, texture_folder=textures
+        )
         if own is None or "ceiling" not in own.supplies:  # the lamps belong to the roof
             add_lights(stage, scene, options.brightness)
         position, quaternion = np.array(start[:3], dtype=float), level(start.yaw)

@@ -320,3 +320,27 @@ def test_the_official_cosys_client_drives_the_stand_in(serve):
     seen = json.loads(done.stdout.splitlines()[-1])
     assert seen == {"size": [64, 64], "depth": approx(4.04, abs=0.02), "hit": "wall", "north": approx(4.38, abs=0.05)}
     assert server.misuses == []
+
+
+def test_a_run_with_a_task_that_it_cannot_show_is_refused_before_any_flight(serve, tmp_path, capsys):
+    suite = tmp_path / "suite.yaml"
+    suite.write_text("entries: [{scenario: rotate, count: 1}, {scenario: scan, count: 1}]")
+    backend = f"airsim://127.0.0.1:{serve('airsim-1.8.1').port}"
+    assert (
+        command(
+            "run",
+            "--agent",
+            "expert",
+            "--suite",
+            suite,
+            "--backend",
+            backend,
+            "--workers",
+            0,
+            "--out",
+            tmp_path / "run",
+        )
+        == 2
+    )
+    assert "Scenario 'scan' cannot be done without reading labels" in capsys.readouterr().err
+    assert not list(tmp_path.glob("run/episodes/*"))

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from flyproof.cli.main import main
-from flyproof.envs.contract import CHECKS, FEATURE_CHECKS
+from flyproof.envs.contract import CHECKS
+from flyproof.envs.feature_checks import FEATURE_CHECKS
 
 
 def test_doctor_passes_the_embedded_simulator(capsys):

@@ -14,7 +14,9 @@ from flyproof.core.errors import InputError
 from flyproof.envs import environment_id
 from flyproof.envs.spaces import decode_instruction, encode_instruction
 from flyproof.scenarios.scenario import load_scenario, make_episode, scenario_names
+from flyproof.scenarios.suite import load_suite
 
+SLOW_TO_MAKE = {entry.scenario for entry in load_suite("warehouse-smoke").entries} - {"dock", "retarget"}
 STILL = np.zeros(4, np.float32)
 
 
@@ -41,7 +43,9 @@ def test_passes_gymnasiums_checker_without_a_warning(name, options):
         check_env(env.unwrapped)
 
 
-@pytest.mark.parametrize("scenario", scenario_names())
+@pytest.mark.parametrize(
+    "scenario", [pytest.param(name, marks=[pytest.mark.heavy] * (name in SLOW_TO_MAKE)) for name in scenario_names()]
+)
 def test_every_scenario_has_an_id_that_flies_the_runs_episode(scenario):
     with gymnasium.make(environment_id(scenario), split="val", observation="state") as env:
         seen, info = env.reset(seed=4)

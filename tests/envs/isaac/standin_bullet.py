@@ -2,7 +2,7 @@
 
 import numpy as np
 from pxr import UsdGeom, UsdPhysics
-from usd_reading import read_camera, read_parts, shapes_of
+from usd_reading import read_camera, read_meshes, read_parts, shapes_of
 
 from flyproof.envs.backends.bullet.engine import pybullet
 from flyproof.scenarios.scene import Scene, SceneObject
@@ -32,6 +32,12 @@ class Physics:
                 pybullet.changeDynamics(
                     body, -1, localInertiaDiagonal=inertia, linearDamping=0, angularDamping=0, lateralFriction=1.6
                 )
+        for prim, mesh in read_meshes(stage).items():
+            if prim.HasAPI(UsdPhysics.CollisionAPI):
+                shape = pybullet.createCollisionShape(
+                    pybullet.GEOM_MESH, vertices=mesh.vertices.tolist(), indices=mesh.faces.ravel().tolist()
+                )
+                self._prims[pybullet.createMultiBody(0, shape)] = prim
         self._bodies = {prim: body for body, prim in self._prims.items()}
 
     def step(self, period, targets):
@@ -78,6 +84,7 @@ class Camera:
             prim for prim in shapes_of(stage.GetPseudoRoot()) if UsdGeom.Imageable(prim).ComputePurpose() != "guide"
         ]
         self._parts, self._rows = read_parts(prims), {prim: row for row, prim in enumerate(prims)}
+        self._meshes = tuple(read_meshes(stage).values())
         self._lit = any(prim.HasAPI("LightAPI") for prim in stage.Traverse())
 
     def draw(self, changed):
@@ -87,6 +94,6 @@ class Camera:
         self._parts[[self._rows[prim] for prim in prims]] = read_parts(prims)
         pose, fov_deg, aspect = read_camera(self._prim)
         assert np.isclose(aspect, self._size[0] / self._size[1]), "the pixels are not square"
-        scene = Scene((SceneObject("all", "all", (0, 0, 0), 0, 1, 1),), self._parts, (1, 1, 1))
+        scene = Scene((SceneObject("all", "all", (0, 0, 0), 0, 1, 1),), self._parts, (1, 1, 1), meshes=self._meshes)
         frame = Renderer(scene).render(pose, *self._size, fov_deg)
         return frame.rgb * np.uint8(self._lit), frame.depth

@@ -8,12 +8,27 @@ import pytest
 
 from flyproof.cli.main import main
 from flyproof.envs.backends import make_backend
-from flyproof.envs.contract import CHECKS, GROUND, START
-from flyproof.envs.proving_ground import block, scene_of
+from flyproof.envs.contract import CHECKS as REQUIRED
+from flyproof.envs.feature_checks import FEATURE_CHECKS
+from flyproof.envs.proving_ground import GROUND, START, block, scene_of
+from flyproof.envs.sensing import SensorRequest
+from flyproof.envs.simulation import Simulation
 from flyproof.runners.records.views import VIEWS
-from flyproof.scenarios.vehicle import Vehicle
+from flyproof.scenarios.scenario import load_scenario, make_episode
+from flyproof.scenarios.vehicle import Vehicle, load_vehicle
 
-NEED_A_CAMERA = {"colour order", "depth", "shapes", "fresh frames", "movers"}
+NEED_A_CAMERA = {
+    "colour order",
+    "depth",
+    "shapes",
+    "fresh frames",
+    "movers",
+    "decals",
+    "meshes",
+    "named sensors",
+    "waiting movers",
+}
+CHECKS = REQUIRED | {str(feature): check for feature, check in FEATURE_CHECKS.items()}
 
 
 @pytest.fixture(scope="module")
@@ -61,3 +76,15 @@ def test_a_run_passes_and_keeps_the_simulators_own_frames(describe, tmp_path):
     assert json.loads((tmp_path / "summary.json").read_text())["passed"] == 1
     assert json.loads((tmp_path / "run.json").read_text())["fingerprints"]["simulator"].startswith("isaac-6.0-v1/")
     assert len(list(tmp_path.glob(f"episodes/*/{VIEWS}"))) == 1
+
+
+@pytest.mark.heavy
+def test_a_textured_warehouse_looks_the_same_through_every_sensor(start):
+    episode = make_episode(load_scenario("scan"), 0, "val", vehicle=load_vehicle("inventory"))
+    request = SensorRequest((96, 64), True, sensors=("left", "down", "below"))
+    with closing(make_backend("bullet")) as bullet:
+        theirs, ours = (Simulation(episode, backend).read(request) for backend in (start(), bullet))
+    assert theirs.ranges == pytest.approx(ours.ranges, abs=0.01)
+    for name, camera in ours.cameras.items():
+        assert np.isclose(theirs.cameras[name].depth, camera.depth, atol=0.02).mean() > 0.97
+    assert np.corrcoef(theirs.cameras["left"].image.ravel(), ours.cameras["left"].image.ravel())[0, 1] > 0.8

@@ -17,8 +17,7 @@ from flyproof.envs.backend import BackendError
 from flyproof.envs.backends import choose_backend, make_backend
 from flyproof.envs.backends.isaac import process
 from flyproof.envs.backends.isaac.bridge import wire
-from flyproof.envs.contract import GROUND, START
-from flyproof.envs.proving_ground import scene_of
+from flyproof.envs.proving_ground import GROUND, START, scene_of
 from flyproof.scenarios.vehicle import Vehicle
 
 STILL = np.zeros(3), 0.0, np.zeros(3), 0.01

@@ -18,8 +18,7 @@ import pytest
 
 from flyproof.envs.backends import make_backend
 from flyproof.envs.backends.isaac import bridge
-from flyproof.envs.contract import GROUND, START
-from flyproof.envs.proving_ground import scene_of
+from flyproof.envs.proving_ground import GROUND, START, scene_of
 from flyproof.scenarios.vehicle import Vehicle
 
 BRIDGE = "".join(path.read_text() for path in sorted(Path(bridge.__file__).parent.glob("*.py")))

@@ -1,11 +1,12 @@
 """Read a stage back into parts and a camera, through USD's own transforms and frustum."""
 
 import numpy as np
+from PIL import Image
 from pxr import Gf, Usd, UsdGeom, UsdPhysics, UsdShade
 from scipy.spatial.transform import Rotation
 
 from flyproof.envs.backend import CameraPose
-from flyproof.scenarios.scene import PART, Shape
+from flyproof.scenarios.scene import PART, Mesh, Shape, Texture
 
 SHAPES = {"Cube": Shape.BOX, "Cylinder": Shape.CYLINDER, "Capsule": Shape.CAPSULE, "Sphere": Shape.SPHERE}
 
@@ -44,6 +45,26 @@ def _color(prim):
         return 0.5
     linear = np.array(material.ComputeSurfaceSource()[0].GetInput("diffuseColor").Get())
     return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def read_meshes(stage):
+    """Each mesh prim with its triangles in the stage's frame, and the image that its material finds on disk."""
+    meshes, textures = {}, {}
+    for prim in (prim for prim in stage.Traverse() if prim.IsA(UsdGeom.Mesh)):
+        shape, matrix = UsdGeom.Mesh(prim), np.array(UsdGeom.Xformable(prim).ComputeLocalToWorldTransform(0))
+        vertices = (np.array(shape.GetPointsAttr().Get()) @ matrix[:3, :3] + matrix[3, :3]).astype(np.float32)
+        faces = np.array(shape.GetFaceVertexIndicesAttr().Get(), np.uint32).reshape(-1, 3)
+        material, _ = UsdShade.MaterialBindingAPI(prim).ComputeBoundMaterial()
+        source = material.ComputeSurfaceSource()[0].GetInput("diffuseColor").GetConnectedSource()[0]
+        uv = texture = None
+        if file := source.GetInput("file"):
+            path = file.Get().resolvedPath
+            if path not in textures:
+                textures[path] = Texture(np.array(Image.open(path).convert("RGB")))
+            uv, texture = np.array(UsdGeom.PrimvarsAPI(prim).GetPrimvar("st").Get()), textures[path]
+        colors = (255 * np.array(shape.GetDisplayColorAttr().Get()) ** (1 / 2.2)).astype(np.uint8)
+        meshes[prim] = Mesh(0, vertices, faces, colors, uv, texture)
+    return meshes
 
 
 def read_camera(prim):

@@ -9,8 +9,8 @@ from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 from flyproof.core.frames import Floats
 from flyproof.scenarios.checks.conditions import SLACK, CheckResult, Reading
 from flyproof.scenarios.checks.drawing import Outline, line, spot
-from flyproof.scenarios.checks.gauges import Gauge, measured
-from flyproof.scenarios.checks.sight import hidden_along
+from flyproof.scenarios.checks.gauges import Gauge, fact, measured
+from flyproof.scenarios.checks.sight import NO_BUILDING, hidden_along
 from flyproof.scenarios.checks.stages import Judged, rivals
 from flyproof.scenarios.checks.trajectory import DenseTrajectory, Mask, Points, first, held_for, inside
 from flyproof.scenarios.task import Angle, CheckSpec, DistanceSpan, Share, Span, Track
@@ -35,6 +35,7 @@ class FollowCheck(CheckSpec):
     in_view: Share = 0.6  # 0 leaves the view unjudged
     behind: Share = 0.0  # of the time that the target moves
     max_lost: PositiveFloat = 5.0  # s on end out of range or out of view
+    unobstructed: bool = False  # a target that the building hides is lost, however near it is
     max_lost_at_end: NonNegativeFloat = 2.0
     switch: PositiveFloat | None = None  # for a look-alike: s at the end for which trailing it is following it
 
@@ -65,7 +66,13 @@ class FollowCheck(CheckSpec):
         for name, share, needed, how in shares:
             readings.append(Reading(measured(name, "%", f"{how} {{}} of the time", end, 100 * share, low=100 * needed)))
         lost = held_for(~kept, time)
-        readings.append(Gauge("lost", "s", "lost it for {} on end", time, lost, high=self.max_lost).throughout())
+        parted, unknown = lost, self.unobstructed and path.scene is None
+        if self.unobstructed and not unknown:
+            judged = (path.time >= time[0]) & (path.time <= end)
+            parted = held_for(~kept | hidden_along(path, target, self.name, judged)[pursuit.window], time)
+        readings.append(Gauge("lost", "s", "lost it for {} on end", time, parted, high=self.max_lost).throughout())
+        if unknown:
+            readings.append(fact("unobstructed", False, end, NO_BUILDING))
         readings.append(
             Reading(measured("end", "s", "had lost it for the last {}", end, lost[-1], high=self.max_lost_at_end))
         )
@@ -73,7 +80,9 @@ class FollowCheck(CheckSpec):
         misfit = _misfit(path, target)[pursuit.window]
         completed = first(path.time >= end) if duration.passed else None
         aid = Gauge("distance", "m", "", time, pursuit.distance, low, high).series
-        return CheckResult(tuple(readings), completed, (aid,), misfit=float(misfit.mean()))
+        return CheckResult(
+            tuple(readings), completed, (aid,), misfit=float(misfit.mean()), unjudged=("unobstructed",) * unknown
+        )
 
     def outlines(self, path: DenseTrajectory, begin: int, last: bool) -> list[Outline]:
         walked = path.along_track(self.track, self.name)[path.logged]
@@ -84,7 +93,7 @@ class FollowCheck(CheckSpec):
             return None
         # The logged view is of the real target.
         unseeing = replace(path, flight=replace(path.flight, target_in_view=None), scene=None)
-        moment = super().done_instead(stages, unseeing)
+        moment = super(FollowCheck, self.model_copy(update={"unobstructed": False})).done_instead(stages, unseeing)
         return self._switched(stages, path) if moment is None else moment
 
     def _switched(self, stages: list[Judged], path: DenseTrajectory) -> int | None:

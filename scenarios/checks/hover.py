@@ -13,6 +13,7 @@ from flyproof.scenarios.flight import Ending
 from flyproof.scenarios.task import CheckSpec
 
 TRY_EVERY = 0.5  # s between the moments from which a hover is tried
+BRAKING = 1.0  # s before the halt that count towards `seconds`, since a pilot may count from being told
 
 
 class HoverCheck(CheckSpec):
@@ -46,7 +47,8 @@ class HoverCheck(CheckSpec):
         return next((one for one in tried if one.passed), tried[0])
 
     def _held(self, path: DenseTrajectory, begin: int, halt: int, last: bool) -> CheckResult:
-        due = self.until if self.until is not None else path.time[halt] + (self.seconds or 0.0)
+        since = max(path.time[begin], path.time[halt] - BRAKING)
+        due = self.until if self.until is not None else since + (self.seconds or 0.0)
         over = max(path.moment_at(due), halt)
         taken = path.own_time[begin : halt + 1] - path.own_time[begin]
         halted = Gauge("halted", "s", "took {} to come to rest", path.time[begin : halt + 1], taken, high=self.react)
@@ -61,7 +63,7 @@ class HoverCheck(CheckSpec):
         if last and path.time[-1] < due and path.flight.ending in (Ending.STOPPED, Ending.SETTLED):
             readings.append(fact("duration", True, path.time[-1], "ended its flight in a hover"))
         else:
-            held, needed = path.time[over] - path.time[halt], max(due - path.time[halt], 0.0)
+            held, needed = path.time[over] - since, max(due - since, 0.0)
             readings.append(Reading(measured("duration", "s", "held for {}", path.time[over], held, low=needed)))
         return CheckResult(
             tuple(readings), over if readings[-1].condition.passed else None, started=halt, achieved=halt

@@ -11,7 +11,7 @@ from flyproof.core.frames import Floats
 from flyproof.scenarios.checks.conditions import CheckResult
 from flyproof.scenarios.checks.drawing import Outline, arc, line, spot
 from flyproof.scenarios.checks.gauges import Gauge, fact
-from flyproof.scenarios.checks.sight import hidden_along
+from flyproof.scenarios.checks.sight import NO_BUILDING, hidden_along
 from flyproof.scenarios.checks.stages import DETOUR, Judged, rivals
 from flyproof.scenarios.checks.trajectory import (
     STILL_SECONDS,
@@ -96,7 +96,7 @@ class ReachCheck(CheckSpec):
         unknown = self.unobstructed and path.scene is None
         if self.unobstructed and in_region(bounds)[moment]:
             reason = f"{'nothing' if clear[moment] else 'something'} stood between it and the target"
-            reason = "the building is not known, so a rack may have stood between; give a site" if unknown else reason
+            reason = NO_BUILDING if unknown else reason
             readings.append(fact("unobstructed", clear[moment] and not unknown, path.time[moment], reason))
         return CheckResult(
             tuple(readings),

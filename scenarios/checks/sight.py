@@ -16,6 +16,7 @@ from flyproof.scenarios.sensors import Camera
 if TYPE_CHECKING:
     from trimesh.ray.ray_pyembree import RayMeshIntersector
 
+NO_BUILDING = "the building is not known, so a rack may have stood between; give a site"
 GLANCE = 0.2  # s between the lines of sight that are tried along a flight
 PERSON = 1.7  # m
 LEVELS = (0.2, 0.6, 1.0)  # shares of a target's height at which it is looked for

@@ -351,6 +351,24 @@ def test_the_way_round_a_rack_is_a_detour_unless_the_building_is_known():
     assert cause_of(Drone(7, 3.6).wait(), BEHIND) == "not judged"
 
 
+def test_keeping_pace_in_the_next_aisle_is_not_following_even_if_the_view_is_not_asked_for():
+    walk = ((0, 0, 0), (20, 10, 0))
+    given = {
+        "stages": [FOLLOW | {"track": walk, "in_view": 0, "unobstructed": True}],
+        "look_alikes": SHADOW["look_alikes"],
+    }
+    assert cause_of(trailing(4, walk), given, HALL) is None
+    assert cause_of(trailing(0, ((0, 0, 3.6), (20, 10, 3.6)), faces=walk), given, HALL) == "follow: lost"
+    assert cause_of(trailing(4, walk), given) == "not judged"
+
+
+def test_the_seconds_of_a_hover_may_be_counted_from_the_words():
+    given = task({"check": "hover", "after": 4, "seconds": 4}, OLD)
+    for wait, cause in ((3.0, None), (2.0, "hover: drift")):
+        flight = Drone(-4, 0).cruise(y=4.5, speed=1).wait(wait).cruise(y=14, speed=2).wait()
+        assert cause_of(flight, given) == cause
+
+
 def test_a_climb_to_the_roof_does_not_make_a_tour_the_only_way():
     roofed = with_box(AISLES, "roof", "ceiling", (8, 8, 4.8), (60, 60, 0.2))
     tour = Drone(7, 0).to(z=4.6).to(-1, z=1.5).to(y=7.2).to(17).to(y=3.6).to(9).wait()

@@ -1,10 +1,10 @@
 """When a camera can read a label. The limits are calibrated against zxing-cpp on rendered frames."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, model_validator
 
 from flyproof.core.frames import Floats
 from flyproof.core.settings import Settings
@@ -12,12 +12,13 @@ from flyproof.scenarios.checks.trajectory import Mask
 from flyproof.scenarios.sensors import Camera, Intrinsics, Side, Yaw
 from flyproof.scenarios.task import Direction, LevelDirection
 
-LEAST_PIXELS = 2.0  # across a cell, in its narrowest direction
-MOST_SMEAR = 0.8  # cells
-MOST_SLANT_DEG = 55.0  # between the label's normal and the way to the camera
+# Each is the limit when the other two are perfect.
+LEAST_PIXELS = 1.42  # across a cell, in its narrowest direction
+MOST_SMEAR = 1.5  # cells
+MOST_STRETCH = 2.6  # a cell's longest direction in the picture over its narrowest
 GRID = 7  # lines of sight along each side of a code
 PROUD = 0.02  # m in front of a label at which they end, since a survey may have put it just inside its beam
-TESTS = ("never whole in the picture", "seen too obliquely", "too small", "smeared by motion")
+FLAWS = ("too small", "seen too obliquely", "smeared by motion")
 
 
 class Label(Settings):
@@ -29,6 +30,12 @@ class Label(Settings):
     size: PositiveFloat = 0.1575  # the side of the code
     cell: PositiveFloat = 0.0075  # the side of its smallest square
 
+    @model_validator(mode="after")
+    def _holds_cells(self) -> Self:
+        if self.cell >= self.size:
+            raise ValueError("cell is the side of one square of the code, so it must be less than size")
+        return self
+
     def axes(self) -> Floats:
         """Unit rows: out of it, along it and up it."""
         out = np.append(self.normal, 0.0)[:3]
@@ -39,8 +46,8 @@ class Label(Settings):
         return np.array([out, along, np.cross(out, along)])
 
     def points(self, count: int, proud: float = 0.0) -> Floats:
-        """A grid (count * count, 3) over the code, out to its corners."""
-        steps = np.linspace(-self.size / 2, self.size / 2, count)
+        """A grid (count * count, 3) over the code, out to the middles of its corner cells."""
+        steps = (self.size - self.cell) * np.linspace(-0.5, 0.5, count)
         grid = np.stack(np.meshgrid([proud], steps, steps, indexing="ij"), axis=-1).reshape(-1, 3)
         return self.center + grid @ self.axes()
 
@@ -64,22 +71,27 @@ class Exposures(NamedTuple):
 
 
 class Views(NamedTuple):
-    """How one label appears in each frame."""
+    """How one label appears in each frame. Occlusion is tested apart."""
 
-    framed: Mask  # the whole code is in the picture, and faces the camera
-    slant_deg: Floats
+    framed: Mask  # the code faces the camera, and the middle of each of its cells is in the picture
     pixels: Floats  # across a cell, in its narrowest direction
     smear: Floats  # cells by which it moves while the shutter is open
+    stretch: Floats  # 1 for a code that is square in the picture
 
     @property
-    def tests(self) -> dict[str, Mask]:
-        """What a frame must pass, each under the words for failing it. Occlusion is tested apart."""
-        met = self.framed, self.slant_deg <= MOST_SLANT_DEG, self.pixels >= LEAST_PIXELS, self.smear <= MOST_SMEAR
-        return dict(zip(TESTS, met, strict=True))
+    def flaws(self) -> Floats:
+        """(3, F), in the order of `FLAWS`. Each is 1 where it alone is as much as a decoder can bear."""
+        slant = (self.stretch - 1) / (MOST_STRETCH - 1)
+        return np.array([LEAST_PIXELS / self.pixels.clip(min=1e-6), slant, self.smear / MOST_SMEAR])
+
+    @property
+    def difficulty(self) -> Floats:
+        """Blurs add as their squares do, so a small label bears less smear than a large one."""
+        return np.where(self.framed, np.linalg.norm(self.flaws, axis=0), np.inf)
 
     @property
     def readable(self) -> Mask:
-        return np.logical_and.reduce(list(self.tests.values()))
+        return self.difficulty <= 1
 
 
 def lens_of(camera: Camera) -> Intrinsics:
@@ -94,14 +106,13 @@ def views_of(label: Label, camera: Camera, frames: Exposures) -> Views:
     local = np.einsum("sfpi,sfij->sfpj", points - frames.places[:, :, None], frames.turns)
     image = lens.fx * local[..., 1:] / local[..., :1].clip(min=1e-6)  # pixels from the middle of the picture
     inside = (np.abs(image) <= (lens.width / 2, lens.height / 2)).all(axis=-1) & (local[..., 0] > 0)
-    away = frames.places.mean(axis=0) - label.center
-    slant = np.degrees(np.arccos((away @ out / np.linalg.norm(away, axis=1).clip(min=1e-9)).clip(-1, 1)))
-    framed = inside.all(axis=(0, 2)) & (slant < 90)
+    framed = inside.all(axis=(0, 2)) & ((frames.places[0] - label.center) @ out > 0)
 
-    pixels, smear = np.zeros(len(framed)), np.full(len(framed), np.inf)
+    pixels, smear, stretch = np.zeros(len(framed)), np.zeros(len(framed)), np.ones(len(framed))
     image = image[:, framed]
     cell = (image[:, :, 1:3] - image[:, :, :1]).mean(axis=0).swapaxes(1, 2)  # columns: a cell's two sides, in pixels
-    pixels[framed] = np.linalg.svd(cell, compute_uv=False)[:, 1]
+    longest, narrowest = np.linalg.svd(cell, compute_uv=False).T
+    pixels[framed], stretch[framed] = narrowest, longest / narrowest.clip(min=1e-9)
     moved = np.linalg.pinv(cell) @ (image[1, :, 0] - image[0, :, 0])[..., None]
     smear[framed] = np.abs(moved).max(axis=(1, 2))
-    return Views(framed, slant, pixels, smear)
+    return Views(framed, pixels, smear, stretch)

@@ -13,7 +13,7 @@ from flyproof.core.frames import Floats
 from flyproof.scenarios.checks.conditions import SLACK, CheckResult
 from flyproof.scenarios.checks.drawing import Outline, line
 from flyproof.scenarios.checks.gauges import Gauge, fact
-from flyproof.scenarios.checks.labels import GRID, PROUD, TESTS, Exposures, Label, Scanner, lens_of, views_of
+from flyproof.scenarios.checks.labels import FLAWS, GRID, PROUD, Exposures, Label, Scanner, lens_of, views_of
 from flyproof.scenarios.checks.sight import Occluders, camera_poses
 from flyproof.scenarios.checks.stages import Judged, rivals
 from flyproof.scenarios.checks.trajectory import SPARSE, DenseTrajectory, first, point
@@ -24,8 +24,8 @@ from flyproof.scenarios.vehicle import Vehicle
 __all__ = ["Label", "ScanCheck", "Scanner"]
 
 PASSES = 2  # along each shelf, that the rule "do nothing else" allows: there and back, or again for what was missed
-HIDDEN, DISTANT = "hidden", "never within range"
-FAULTS = (DISTANT, *TESTS, HIDDEN, "")  # from the furthest from being read
+DISTANT, UNFRAMED, HIDDEN = "never within range", "never whole in the picture", "hidden"
+FAULTS = (DISTANT, UNFRAMED, *FLAWS, HIDDEN, "")  # from the furthest from being read
 
 
 class Read(NamedTuple):
@@ -155,12 +155,12 @@ def _read(label: Label, camera: Camera, frames: Exposures, times: Floats, occlud
     near = np.flatnonzero(np.linalg.norm(frames.places[0] - label.center, axis=1) <= reach)
     if not len(near):
         return Read(fault=DISTANT)
-    passing = np.ones(len(near), dtype=bool)
-    for fault, met in views_of(label, camera, Exposures(frames.places[:, near], frames.turns[:, near])).tests.items():
-        passing &= met
-        if not passing.any():
-            return Read(fault=fault)
-    points, good = label.points(GRID, PROUD), near[passing].tolist()
+    views = views_of(label, camera, Exposures(frames.places[:, near], frames.turns[:, near]))
+    if not views.framed.any():
+        return Read(fault=UNFRAMED)
+    if not views.readable.any():
+        return Read(fault=FLAWS[views.flaws[:, views.difficulty.argmin()].argmax()])
+    points, good = label.points(GRID, PROUD), near[views.readable].tolist()
 
     def is_clear(frame: int) -> bool:
         return occluders is None or not occluders.hide(points, frames.places[0, frame], times[frame]).any()

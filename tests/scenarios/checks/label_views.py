@@ -14,7 +14,7 @@ from scipy.spatial.transform import Rotation
 from flyproof.envs.backend import CameraPose
 from flyproof.envs.camera import Renderer
 from flyproof.scenarios.checks import DenseTrajectory
-from flyproof.scenarios.checks.labels import Exposures, Label, Scanner, Views, lens_of, views_of
+from flyproof.scenarios.checks.labels import Exposures, Label, Scanner, lens_of, views_of
 from flyproof.scenarios.checks.scan import ScanCheck
 from flyproof.scenarios.checks.sight import camera_poses
 from flyproof.scenarios.flight import Flight
@@ -28,23 +28,58 @@ GAMMA = 2.2  # a sensor adds up light, not sRGB values
 CAMERAS = (Scanner(), Scanner(), Scanner(fov_deg=90, resolution=(640, 640)), Scanner(fov_deg=45, exposure=0.005))
 
 
+class Conditions(NamedTuple):
+    degrees: np.ndarray  # from the label's normal to the camera: across, and above
+    pixels: float  # across a cell, if it were seen square on
+    place: np.ndarray  # in the picture, whose edges are at 1 and -1
+    cells: float  # by which the camera moves during the exposure
+    obstacle: bool
+
+
 class Trial(NamedTuple):
     decoded: bool
     judged: bool
-    view: Views
+    difficulty: float  # 1 at the check's limit
 
 
-def draw_flight(rng, label, camera):
-    """One exposure. Size, slant, place in the picture and smear each range well to both sides of what can be read."""
+def all_at_once(rng):
+    """Size, slant, place in the picture and smear are each drawn across their limit, so few views are easy."""
+    return Conditions(
+        degrees=rng.uniform((-65, -35), (65, 35)),
+        pixels=np.exp(rng.uniform(np.log(1.3), np.log(8.0))),
+        place=rng.uniform(-0.9, 0.9, 2),
+        cells=rng.uniform(0, 2),
+        obstacle=rng.random() < 0.1,
+    )
+
+
+def one_at_a_time(rng):
+    """An ordinary view of a careful scan, but for one thing, which is drawn from easy to about twice its limit."""
+    usual = Conditions(
+        rng.uniform((-25, -20), (25, 20)), rng.uniform(3, 6), rng.uniform(-0.5, 0.5, 2), rng.uniform(0, 0.6), False
+    )
+    changes = {
+        "degrees": rng.uniform((-85, -20), (85, 20)),
+        "pixels": 1 / rng.uniform(1 / 8, 1 / 0.7),  # evenly in distance
+        "place": rng.permutation([rng.uniform(-1.6, 1.6), usual.place[0]]),
+        "cells": rng.uniform(0, 3),
+        "obstacle": True,
+    }
+    name = list(changes)[rng.integers(len(changes))]
+    return usual._replace(**{name: changes[name]})
+
+
+def draw_flight(rng, label, camera, conditions):
+    """One exposure."""
     lens, (out, along, up) = lens_of(camera), label.axes()
-    across, above = np.radians(rng.uniform((-65, -35), (65, 35)))
+    across, above = np.radians(conditions.degrees)
     away = np.cos(above) * (np.cos(across) * out + np.sin(across) * along) + np.sin(above) * up
-    distance = lens.fx * label.cell / np.exp(rng.uniform(np.log(1.3), np.log(8.0)))
-    aside, tilted = np.arctan(rng.uniform(-0.9, 0.9, 2) * (lens.width, lens.height) / 2 / lens.fx)
+    aside, tilted = np.arctan(conditions.place * (lens.width, lens.height) / 2 / lens.fx)
     yaw, tilt = np.arctan2(-away[1], -away[0]) + aside, tilted - above
-    position = label.center + distance * away - Rotation.from_euler("Z", yaw).apply(camera.position)
+    eye = label.center + away * lens.fx * label.cell / conditions.pixels
+    position = eye - Rotation.from_euler("Z", yaw).apply(camera.position)
     course = rng.normal(size=3) * (1, 1, 0.5)
-    moved = course / np.linalg.norm(course) * rng.uniform(0, 2) * label.cell
+    moved = course / np.linalg.norm(course) * conditions.cells * label.cell
     turned = rng.normal(0, 0.2) * camera.exposure
     ends = np.array([0.0, 1.0])
     return Flight(ends * camera.exposure, position + np.outer(ends, moved), yaw + ends * turned, tilt=np.full(2, tilt))
@@ -67,26 +102,27 @@ def photograph(renderer, path, camera, obstacle):
     return np.round(255 * (light / SUB_FRAMES) ** (1 / GAMMA)).astype(np.uint8)
 
 
-def trials(count, seed, split="test"):
+def trials(draw, count, seed):
     rng, made = np.random.default_rng(seed), 0
     while made < count:
-        warehouse = build_warehouse(rng, "any", split)
+        warehouse = build_warehouse(rng, "any", "test")
         scene, labels = warehouse.build(), warehouse.layout.labels
         renderer, wanted = Renderer(scene), min(count, made + VIEWS_IN_A_WAREHOUSE)
         while made < wanted:
             chosen, camera = labels[rng.integers(len(labels))], CAMERAS[rng.integers(len(CAMERAS))]
             label = Label(text=chosen.text, center=chosen.code_center, normal=chosen.normal, cell=LABEL_MODULE)
-            flight = draw_flight(rng, label, camera)
+            flight = draw_flight(rng, label, camera, conditions := draw(rng))
             if flight.position[0, 2] < 0.2 or distances(scene.parts, flight.position[0])[0] < 0.2:
                 continue
-            obstacle = draw_obstacle(rng, label, flight.position[0]) if rng.random() < 0.1 else None
+            obstacle = draw_obstacle(rng, label, flight.position[0]) if conditions.obstacle else None
             seen = scene if obstacle is None else replace(scene, parts=np.concatenate([scene.parts, obstacle]))
             path = DenseTrajectory.of(flight, seen)
             codes = zxingcpp.read_barcodes(photograph(renderer, path, camera, obstacle), zxingcpp.BarcodeFormat.QRCode)
             (read,) = ScanCheck(labels=[label], camera=camera).reads(path, 0)
             frames = Exposures(*(poses[:, None] for poses in flight.camera_poses(camera)))
             made += 1
-            yield Trial(label.text in [code.text for code in codes], not read.fault, views_of(label, camera, frames))
+            decoded = label.text in [code.text for code in codes]
+            yield Trial(decoded, not read.fault, views_of(label, camera, frames).difficulty[0])
 
 
 def tally(found):
@@ -96,5 +132,11 @@ def tally(found):
 
 
 if __name__ == "__main__":
-    both, neither, missed, invented = tally(trials(int(sys.argv[1]), int(sys.argv[2])))
-    print(f"read by both {both}, by neither {neither}, only by zxing-cpp {missed}, only by the check {invented}")
+    for draw in (one_at_a_time, all_at_once):
+        found = list(trials(draw, int(sys.argv[1]), int(sys.argv[2])))
+        near = sum(abs(trial.difficulty - 1) <= 0.25 for trial in found)
+        print(
+            "{}: both {}, neither {}, only zxing-cpp {}, only the check {};".format(draw.__name__, *tally(found)),
+            near,
+            "near the limit",
+        )

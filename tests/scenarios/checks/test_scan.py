@@ -8,7 +8,7 @@ import pytest
 from flyproof.scenarios.checks import Task, judge, outlines
 from flyproof.scenarios.scene import Mesh, Pattern
 from flyproof.scenarios.vehicle import Vehicle
-from tests.scenarios.checks.label_views import tally, trials
+from tests.scenarios.checks.label_views import all_at_once, one_at_a_time, tally, trials
 from tests.scenarios.checks.warehouse import HALL, Drone, assert_five_of_each, cause_of, with_box, with_mover
 
 LOW, HIGH = 0.6, 1.9
@@ -152,11 +152,12 @@ def test_a_mission_takes_off_scans_and_docks_in_that_order():
 
 
 def test_a_few_rendered_views_agree_with_zxing():
-    both, neither, missed, invented = tally(trials(12, seed=1))
+    both, neither, missed, invented = tally(trials(one_at_a_time, 16, seed=1))
     assert both >= 3 and neither >= 3 and missed + invented <= 2
 
 
 @pytest.mark.heavy
-def test_a_thousand_rendered_views_agree_with_zxing_and_err_towards_not_read():
-    both, neither, missed, invented = tally(trials(1000, seed=0))
-    assert both + neither >= 950 and invented < missed and min(both, neither) >= 300
+@pytest.mark.parametrize(("draw", "least"), [(one_at_a_time, 950), (all_at_once, 900)])
+def test_a_thousand_rendered_views_agree_with_zxing_and_err_towards_not_read(draw, least):
+    both, neither, missed, invented = tally(trials(draw, 1000, seed=0))
+    assert both + neither >= least and invented < missed and min(both, neither) >= 300

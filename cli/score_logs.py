@@ -12,9 +12,10 @@ from flyproof.cli.terminal import print_fault
 from flyproof.core.errors import InputError
 from flyproof.core.escaping import one_line
 from flyproof.core.frames import Pose
-from flyproof.scenarios.checks import Verdict, judge
+from flyproof.scenarios.checks import Verdict
 from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.logs import Log, LogOptions, read_log
+from flyproof.scenarios.logs.building import Building
 from flyproof.scenarios.logs.places import NO_OFFSET, load_task, placed
 from flyproof.scenarios.logs.scoring import between, judge_log
 from flyproof.scenarios.logs.uav_flow import judge_result, read_benchmark, task_for
@@ -38,12 +39,12 @@ class Scoring:
 
 def score_logs(paths: Sequence[Path], scoring: Scoring, as_json: bool, picture: Path | None, force: bool) -> int:
     """The exit code. One bad log does not keep the others from their verdicts."""
-    load_task(scoring.task)
-    scene, vehicle = surroundings(scoring)
+    building = _building(scoring)
+    load_task(scoring.task, names=building.names)  # a fault in it is no log's
     passed = refused = 0
     for path, picture_path in zip(paths, picture_paths(picture, paths, force), strict=True):
         try:
-            log, task, verdict = _score_log(path, scoring, scene, vehicle)
+            log, task, verdict = _score_log(path, scoring, building)
         except InputError as error:
             print_fault(error)
             refused += 1
@@ -55,27 +56,30 @@ def score_logs(paths: Sequence[Path], scoring: Scoring, as_json: bool, picture: 
         else:
             print(headline(path, verdict), *condition_lines(verdict, log.flight.time[0]), *log_lines(log), sep="\n")
         if picture_path is not None:
-            draw(picture_path, task, between(log.flight, scoring.start, scoring.stop), verdict, scene=scene)
+            draw(picture_path, task, between(log.flight, scoring.start, scoring.stop), verdict, scene=building.scene)
     if len(paths) > 1 and not as_json:
         print(f"{passed} of {len(paths)} passed" + (f"; {refused} could not be judged" if refused else ""))
     return 2 if refused else int(passed < len(paths))
 
 
-def surroundings(scoring: Scoring) -> tuple[Scene | None, Vehicle | None]:
-    """The building and the vehicle: as given, or else those of the stored episode that the task belongs to."""
-    return None, scoring.vehicle
+def _building(scoring: Scoring) -> Building:
+    """As given, or else that of the stored episode whose task this is, so that scoring one repeats its verdict."""
+    if scoring.site is not None:
+        return Building.load(scoring.site, scoring.vehicle)
+    if scoring.task.name == "task.yaml" and (scoring.task.parent / "setup.json").is_file():
+        from flyproof.runners.records.episode import EpisodeRecord
+
+        record = EpisodeRecord(scoring.task.parent)
+        return Building(record.timetabled_scene, scoring.vehicle or record.setup.vehicle)
+    return Building(None, scoring.vehicle)
 
 
-def _score_log(path: Path, scoring: Scoring, scene: Scene | None, vehicle: Vehicle | None) -> tuple[Log, Task, Verdict]:
+def _score_log(path: Path, scoring: Scoring, building: Building) -> tuple[Log, Task, Verdict]:
     log = read_log(path, scoring.options)
-
-    def judge_part(flight: Flight) -> Verdict:
-        return judge(between(flight, scoring.start, scoring.stop), task)
-
     try:
-        task = load_task(scoring.task, log, scoring.offset)
+        task = load_task(scoring.task, log, scoring.offset, building.names)
         log = placed(log, task, scoring.offset)
-        verdict = judge_log(log, judge_part)
+        verdict = judge_log(log, lambda flight: building.judge(between(flight, scoring.start, scoring.stop), task))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     notes = []

@@ -1,5 +1,6 @@
 """Bringing a log and a task into one frame: places in latitude and longitude, and logs with an origin of their own."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,9 @@ from flyproof.scenarios.task import Task
 
 FARTHEST = 100_000.0  # m from a log's origin; a place beyond this has its latitude and longitude wrong
 NO_OFFSET = Pose(0.0, 0.0, 0.0, 0.0)
+
+Names = Callable[[dict[str, Any]], dict[str, Any]]
+"""Writes out a stage that names something of a site."""
 
 
 class Fix(Settings):
@@ -51,6 +55,7 @@ class Placing:
 
     log: Log | None  # None before any is read, when the task file is only checked
     offset: Pose  # the log's origin and x axis, as the user gave them
+    names: Names = dict
 
     def shift(self, origin: TaskOrigin | None) -> Pose:
         """The log's origin and x axis in the task's frame."""
@@ -86,7 +91,7 @@ class Placing:
             return given
         if not given.keys() & {"lat", "latitude"}:
             kept = ("origin", "settings")  # a custom check's settings are its own affair
-            return {key: value if key in kept else self.in_metres(value, origin) for key, value in given.items()}
+            return self.names({key: one if key in kept else self.in_metres(one, origin) for key, one in given.items()})
         try:
             place = Place.model_validate(given)
         except ValidationError as error:
@@ -104,9 +109,9 @@ class Placing:
                 raise ValueError(f"{given} would be metres; for degrees write {{lat: {lat}, lon: {lon}}}")
 
 
-def load_task(path: Path, log: Log | None = None, offset: Pose = NO_OFFSET) -> PlacedTask:
+def load_task(path: Path, log: Log | None = None, offset: Pose = NO_OFFSET, names: Names = dict) -> PlacedTask:
     """A task file, with its places in metres as they lie for this log."""
-    placing = Placing(log, offset)
+    placing = Placing(log, offset, names)
 
     class TaskFile(PlacedTask):
         @model_validator(mode="before")

@@ -92,7 +92,7 @@ def score(
         topic=topic,
         vehicle=name,
         nose=nose and nose.lower().lstrip("+"),
-        decimal_mark=decimal_mark and ("." if decimal_mark == DecimalMark.POINT else ","),
+        decimal_mark=None if decimal_mark is None else "." if decimal_mark == DecimalMark.POINT else ",",
         height_only=height_only,
     )
     scoring = Scoring(task, options, start, stop, _offset(offset), site, airframe)

@@ -5,6 +5,7 @@ needed are picked out here in one pass.
 """
 
 import io
+import re
 import struct
 from array import array
 from collections import defaultdict
@@ -21,7 +22,8 @@ from flyproof.scenarios.logs.log import LogOptions, Signal, Track
 from flyproof.scenarios.logs.px4 import DOWNWARD
 
 MARK = b"\xa3\x95"
-MAGIC, TEXT_MAGIC = MARK + b"\x80", b"FMT, 128,"
+MAGIC = MARK + b"\x80"
+TEXT_FORMAT = re.compile(rb"(?m)^\W*FMT, ?\d+, ?\d+, ?\w+,")
 FORMAT = struct.Struct("<BB4s16s64s")  # of a FMT message: type, length, name, field types, field names
 BLOCK = 1 << 20
 EARTH_RADIUS = 6_378_100.0  # m, as in ArduPilot's Location
@@ -45,7 +47,7 @@ Messages = dict[str, NDArray[Any]]
 
 def read_ardupilot(source: str, file: BinaryIO, options: LogOptions) -> Track:
     refuse_unmatched(source, options)
-    is_text = file.read(len(TEXT_MAGIC)) == TEXT_MAGIC
+    is_text = MAGIC not in file.read(4096)
     file.seek(0)
     messages = _from_text(file) if is_text else _from_binary(file)
     timed = [one for one in messages.values() if any(clock in one for clock in CLOCKS)]

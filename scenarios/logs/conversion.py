@@ -1,10 +1,8 @@
 """From a track as it was logged to a flight in the task's frame, with the other readings that the file allows."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from flyproof.core.errors import InputError
 from flyproof.core.frames import Floats
@@ -18,7 +16,6 @@ from flyproof.scenarios.logs.ground import with_ground
 from flyproof.scenarios.logs.log import Doubt, Log, LogOptions, Track
 from flyproof.scenarios.logs.trajectory import check_clock
 
-PER_SAMPLE = ("time", "position", "quaternion", "yaw", "climb", "corrections")
 STRAY_SHARE = 0.01  # of the rows may be a moment out of order, as those from a radio link are
 HEADING_GAP = 2.0  # s over which a missing heading is filled in
 
@@ -63,7 +60,7 @@ def _with_positions(source: str, track: Track, frame: Frame, height_only: bool) 
     if 0 < (steps <= 0).sum() <= len(steps) * STRAY_SHARE and steps.min() > -1.0:
         notes.append(f"{(steps <= 0).sum():,} of its rows were out of order or repeated a time, and were put right")
         rows = rows[np.unique(track.time[rows], return_index=True)[1]]
-    end, kept = np.nanmax(track.time), _rows(track, rows)
+    end, kept = np.nanmax(track.time), track.rows(rows)
 
     def fault(row: int, message: str) -> InputError:
         if track.fault is not None:
@@ -79,24 +76,15 @@ def _with_positions(source: str, track: Track, frame: Frame, height_only: bool) 
         kept.quaternion = np.where(known, kept.quaternion, np.nan) if known.any() else None
     is_down = track.landed is not None and track.landed.latest(kept.time[-1:])[0] > 0
     if steps.any() and not is_down and end - kept.time[-1] > np.clip(GAP_STEPS * np.median(steps), *GAP_SECONDS):
-        kept = _rows(kept, np.append(np.arange(len(rows)), -1))
+        kept = kept.rows(np.append(np.arange(len(rows)), -1))
         kept.time[-1] = end
     return kept, notes
 
 
-def _rows(track: Track, rows: NDArray[np.intp]) -> Track:
-    def taken(values: Any) -> Any:
-        if isinstance(values, tuple):
-            return tuple(values[row] for row in rows)
-        return values[rows] if isinstance(values, np.ndarray) else values
-
-    columns = {name: taken(values) for name, values in track.columns.items()}
-    return replace(track, columns=columns, **{name: taken(getattr(track, name)) for name in PER_SAMPLE})
-
-
 def _in_frame(track: Track, frame: Frame, options: LogOptions) -> Log:
     time = track.time if track.own_clock else np.round(track.time - track.time[0], 6)
-    flight, notes = Flight(time=time, position=track.position @ frame.matrix.T + 0.0, **track.columns), []
+    flight = Flight(time=time, position=track.position @ frame.matrix.T + 0.0, **track.columns)
+    notes: list[str] = []
     if track.landed is not None and flight.contact is None:
         flight, notes = with_ground(flight, track)
     if flight.energy is None and (energy := energy_used(track.time, track.batteries)) is not None:
@@ -115,11 +103,15 @@ def _with_yaw(log: Log, track: Track, frame: Frame) -> Log:
     if yaw is None:
         return replace(log, no_heading=f"its heading is missing for more than {HEADING_GAP:g} s")
     flight = replace(log.flight, yaw=yaw)
-    if not track.yaw_assumed:
-        return replace(log, flight=flight)
-    other = replace(flight, yaw=_filled(track.time, frame.turned(np.radians(track.yaw))))
-    question = "yaw has no unit, and could be in radians or degrees; give --units rad or --units deg"
-    return replace(log, flight=flight, doubts=(Doubt(other, question),))
+    others = {}
+    if track.yaw_assumed:
+        others["yaw has no unit, and could be in radians or degrees; give --units rad or --units deg"] = np.radians(
+            track.yaw
+        )
+    if track.which_way:
+        others[track.which_way] = np.pi / 2 - track.yaw
+    doubts = (Doubt(replace(flight, yaw=_filled(track.time, frame.turned(one))), why) for why, one in others.items())
+    return replace(log, flight=flight, doubts=tuple(doubts))
 
 
 def _with_attitude(log: Log, attitude: Attitude, nose: str | None, frame: Frame) -> Log:

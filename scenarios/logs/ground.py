@@ -74,8 +74,12 @@ def _descent(time: Floats, height: Floats, climb: Floats | None) -> Floats:
     if climb is None:
         return sinking
     stated = np.where(np.isfinite(climb), -climb, sinking)
-    moving = np.abs(sinking) > 0.3
-    agrees = not moving.any() or 0.7 < np.median(stated[moving] / sinking[moving]) < 1.4
+    # Over a second, since some logs give heights in steps of 0.1 m.
+    steady = np.interp(time - 0.5, time, height) - np.interp(time + 0.5, time, height)
+    sunk = np.cumsum(stated * np.diff(time, append=time[-1]))
+    expected = np.interp(time + 0.5, time, sunk) - np.interp(time - 0.5, time, sunk)
+    moving = np.abs(steady) > 0.25
+    agrees = not moving.any() or 0.5 < np.median(expected[moving] / steady[moving]) < 2
     return stated if agrees else sinking
 
 

@@ -1,16 +1,19 @@
 """What a reader is told, what it finds in a file, and the flight that comes of it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from flyproof.core.errors import InputError
 from flyproof.core.frames import Floats
 from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.logs.earth import Origin
 from flyproof.scenarios.logs.frames import Frame
+
+PER_SAMPLE = ("time", "position", "quaternion", "yaw", "climb", "corrections")
 
 Fault = Callable[[int, str], InputError]
 """Makes the error for a sample's index and a message."""
@@ -71,6 +74,7 @@ class Track:
     nose: str | None = None  # the body's forward axis, if the format fixes it
     yaw: Floats | None = None  # about the log's upright axis; it takes precedence over `quaternion`
     yaw_assumed: bool = False  # nothing says that it is in radians
+    which_way: str = ""  # what to ask, if nothing says whether it runs from east or clockwise from north
     no_heading: str = ""  # why there is neither, if the log has something like one
     origin: Origin | None = None
     climb: Floats | None = None  # m/s upwards, by the estimator
@@ -84,6 +88,17 @@ class Track:
     sparse: bool = False  # most rows belong to other topics, so those with no position are no fault
     fault: Fault | None = None
     notes: list[str] = field(default_factory=list)
+
+    def rows(self, rows: NDArray[np.intp]) -> "Track":
+        """A copy with these samples."""
+
+        def taken(values: Any) -> Any:
+            if isinstance(values, tuple):
+                return tuple(values[row] for row in rows)
+            return values[rows] if isinstance(values, np.ndarray) else values
+
+        columns = {name: taken(values) for name, values in self.columns.items()}
+        return replace(self, columns=columns, **{name: taken(getattr(self, name)) for name in PER_SAMPLE})
 
 
 class Doubt(NamedTuple):

@@ -75,7 +75,8 @@ def read_ulog(source: str, file: BinaryIO, options: LogOptions) -> Track:
 
 def positions(local: Topic) -> Floats:
     """(N, 3) as logged."""
-    return np.column_stack([local.get(axis, local.get(f"position_{i}")) for i, axis in enumerate("xyz")]).astype(float)
+    keys = "xyz" if "z" in local else ("position_0", "position_1", "position_2")
+    return np.column_stack([local[key] for key in keys]).astype(float)
 
 
 def track_of(words: str, topics: Mapping[str, list[Topic]]) -> Track:

@@ -47,7 +47,7 @@ def _read_track(path: Path, file: BinaryIO, options: LogOptions) -> Track:
     file.seek(0)
     if start.startswith(px4.MAGIC):
         track = px4.read_ulog(source, file, options)
-    elif start.startswith((ardupilot.MAGIC, ardupilot.TEXT_MAGIC)) or start.count(ardupilot.MAGIC) > 10:
+    elif start.startswith(ardupilot.MAGIC) or start.count(ardupilot.MAGIC) > 10 or ardupilot.TEXT_FORMAT.search(start):
         track = ardupilot.read_ardupilot(source, file, options)
     elif start.startswith((bags.ROS1, bags.MCAP, bags.SQLITE)):
         track = bags.read_bag(path, start.startswith(bags.ROS1), options)

@@ -26,6 +26,14 @@ def speeds(time: Floats, position: Floats, seconds: float) -> tuple[float, float
     return float(speed), float(climb)
 
 
+def unit_since_1970(stamps: Floats) -> str | None:
+    """The unit in which these times are a recent date, with steps such as a log has. An uptime's are too long."""
+    steps = np.abs(np.diff(stamps))
+    step = float(np.median(steps[steps > 0])) if steps.any() else 0.0
+    units = (unit for unit in CLOCKS if STEPS[0] <= step * SECONDS[unit] <= STEPS[1])
+    return next((unit for unit in units if YEARS[0] <= stamps[0] * SECONDS[unit] <= YEARS[1]), None)
+
+
 def time_units(stamps: Floats, position: Floats) -> list[str]:
     """The units that these times could be in, likeliest first. Seconds alone, unless there is a reason for doubt."""
     steps = np.abs(np.diff(stamps))
@@ -33,9 +41,8 @@ def time_units(stamps: Floats, position: Floats) -> list[str]:
         return ["s"]
     step = float(np.median(steps[steps > 0]))
     sampled = [unit for unit in CLOCKS if STEPS[0] <= step * SECONDS[unit] <= STEPS[1]]
-    dated = [unit for unit in sampled if YEARS[0] <= stamps[0] * SECONDS[unit] <= YEARS[1]]
-    if dated or step < 0.5:
-        return dated or ["s"]
+    if step < 0.5:
+        return ["s"]
     finer = [
         unit
         for unit in sampled

@@ -21,6 +21,7 @@ MAX_TITLE_LINES = 100
 DELIMITERS = ",;\t| "
 CELL_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])")  # a spreadsheet's #REF! is a bad value, not a comment
 MISSING = re.compile(r"|[-+]?nan(\(ind\))?|n/?a|#n/a|#nv|null|none|[-\N{EN DASH}\N{EM DASH}]+", re.IGNORECASE)
+SUMMARIES = {"total", "sum", "mean", "average", "min", "max"}  # rows that a spreadsheet adds
 FLAGS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 SPACING = re.compile(r"(?<=\d)[ '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}](?=\d{3})")
 GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
@@ -109,10 +110,10 @@ class Table:
                 cells[-1] = cells[-1] if column == 0 and len(last) > 1 else ""
 
     def _is_remark(self, row: list[str], column: int) -> bool:
-        """The header again, or words such as "End of log" on a line of their own."""
+        """The header again, a row of totals, or words such as "End of log" on a line of their own."""
         if len(row) > column and row[column].strip().lower() == self.header.names[column] != "":
             return True
-        return row[0][:1].isalpha() and not (len(row) > 2 and "".join(row[2:]).strip())
+        return row[0][:1].isalpha() and (row[0].lower() in SUMMARIES or not "".join(row[2:]).strip())
 
     def fault(self, row: int, message: str) -> InputError:
         return InputError(f"{self.source}, line {self.lines[row]}: {message}")

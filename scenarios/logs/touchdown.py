@@ -92,7 +92,7 @@ class Approach:
         then = np.interp(self.time + STOP_SECONDS, self.time, self.descent)
         lost = self.descent - then
         stops = (lost >= 0.12) & (lost >= 0.6 * self.descent) & (self.descent > 0.12)
-        for start in np.flatnonzero(stops & (lost >= 0.2)):
+        for start in np.flatnonzero(stops & (lost >= 0.2)).tolist():
             sample = start + int(np.argmax(self.descent[start:] <= self.descent[start] - 0.4 * lost[start]))
             onward = slice(self._later(sample, STOP_SECONDS), None)
             lower = self.height[onward] < self.height[sample] - 0.12
@@ -133,5 +133,5 @@ def bounce(height: Floats, descent: Floats) -> Floats:
         peak = begin + int(height[begin:].argmax())
         end = peak + int(height[peak:].argmin())
         if height[peak] - height[end] > (height[peak] - height[begin]) / 2:
-            lifted[begin:end] = np.maximum(height[begin:end] - np.linspace(*height[[begin, end]], end - begin), 0)
+            lifted[begin:end] = np.maximum(height[begin:end] - np.linspace(height[begin], height[end], end - begin), 0)
     return lifted

@@ -30,9 +30,10 @@ METRES = (
     | _spelt(0.0254, "in", "inch", "inches")
 )
 RADIANS = _spelt(1.0, *_words("rad", "radian")) | _spelt(math.pi / 180, "deg", "°", "º", *_words("degree"))
+SPEEDS = {"m/s": 1.0, "mph": 0.44704, "km/h": 1 / 3.6, "kph": 1 / 3.6, "ft/s": 0.3048}
 VOLTS = _spelt(1.0, "v", "volts") | _spelt(1e-3, "mv")
 AMPERES = _spelt(1.0, "a", "amps") | _spelt(1e-3, "ma")
-WATT_HOURS = {"wh": 1.0, "j": 1 / 3600}
+WATT_HOURS = {"wh": 1.0, "j": 1 / 3600, "kj": 1 / 3.6}
 QUANTITIES = {"time": SECONDS, "length": METRES, "angle": RADIANS}
 
 

@@ -19,8 +19,10 @@ TIME_OF_DAY = re.compile(
 )
 
 
-def read_clock(table: Table, columns: Mapping[str, Column], unit: str | None, position: Floats) -> tuple[Floats, str]:
-    """Seconds, and the unit that they were in. `unit` is for a title that states none.
+def read_clock(
+    table: Table, columns: Mapping[str, Column], position: Floats, asked: str | None, usual: str | None
+) -> tuple[Floats, str]:
+    """Seconds, and the unit that they were in: by the title, the user (`asked`), the values or the format (`usual`).
 
     A message's own stamp says when the vehicle was there, so it is better than the time at which it was recorded.
     """
@@ -38,9 +40,13 @@ def read_clock(table: Table, columns: Mapping[str, Column], unit: str | None, po
     if column.unit and not seconds_in(column.unit) and column.unit not in ("utc", "unix", "epoch"):
         place = f"{table.source}, line {table.header.line}"
         raise InputError(f"{place}: unknown unit {column.unit!r} for t; choose from {symbols(SECONDS)}")
-    if stated := column.unit if seconds_in(column.unit) else unit:
+    if stated := column.unit if seconds_in(column.unit) else asked:
         return stamps * (seconds_in(stated) or 1.0), symbol(stated, SECONDS)
     known = np.isfinite(stamps) & np.isfinite(position).all(axis=1)
+    if dated := sense.unit_since_1970(stamps[known]):
+        return stamps * SECONDS[dated], f"{dated} since 1970"
+    if usual is not None:
+        return stamps * SECONDS[usual], usual
     units = sense.time_units(stamps[known], position[known])
     if len(units) > 1:
         step = np.median(np.abs(np.diff(stamps[known])))
@@ -48,7 +54,7 @@ def read_clock(table: Table, columns: Mapping[str, Column], unit: str | None, po
             f"{table.source}: time has no unit, and its steps of {step:g} could be {' or '.join(units)}; "
             f"give --units {' or --units '.join(units)}, or name the column so, as in t_{units[0]}"
         )
-    return stamps * SECONDS[units[0]], "s (assumed)" if units == ["s"] else f"{units[0]} since 1970"
+    return stamps, "s (assumed)"
 
 
 def _runs(stamps: Floats, position: Floats) -> bool:

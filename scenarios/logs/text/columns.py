@@ -15,6 +15,7 @@ POSITIONS = (  # the ways to give a position, in order of preference
     ("x", "y", "z"),
     *(("north", "east", height) for height in ("down", "up", "alt", "amsl")),
     *(("lat", "lon", height) for height in ("up", "z", "alt", "amsl")),
+    *(("x", "y", height) for height in ("down", "up", "alt")),
 )
 HEIGHTS = tuple((height,) for height in ("z", "down", "up", "alt", "amsl"))
 CLOCKS = ("t", "stamp", "stamp_s", "stamp_ns")

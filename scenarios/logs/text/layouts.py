@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from flyproof.core.errors import InputError
 from flyproof.scenarios.logs.choosing import choose_vehicle, refuse_unmatched
@@ -12,7 +13,7 @@ from flyproof.scenarios.logs.text.columns import Column, Layout, find_layout
 from flyproof.scenarios.logs.text.titles import SCALES, name_and_unit, read_title
 
 TUM = ["t", "x", "y", "z", "qx", "qy", "qz", "qw"]
-AIRSIM = {"timestamp", "pos_x", "pos_y", "pos_z", "q_w", "q_x", "q_y", "q_z"}
+AIRSIM = {"timestamp", "posx", "posy", "posz", "qw", "qx", "qy", "qz"}
 NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[\d.,]*\d\.?(e[-+]?\d+)?|[-+]?(nan|inf)")
 SI = {"length": "m", "angle": "rad"}
 
@@ -22,7 +23,7 @@ def layout_of(source: str, lines: list[str], header: Header, options: LogOptions
     names = header.names
     above = [split_line(line, header.delimiter) for line in lines[: header.line - 1]] if "frame" in names[:1] else []
     below = split_line(lines[header.line].lower(), header.delimiter) if header.line < len(lines) else []
-    if any(row[0].lower() == "format version" for row in above):
+    if any({"rigid body", "marker"} & set(map(str.lower, row)) for row in above):
         return _motive(source, header, above, options)
     if names[:2] == ["frame", "sub frame"]:
         return _vicon(source, header, above, below, options)
@@ -33,8 +34,7 @@ def layout_of(source: str, lines: list[str], header: Header, options: LogOptions
     layout = find_layout(source, header, options)
     if layout is None:
         return None
-    if below and not any(NUMBER.fullmatch(cell) for cell in below):
-        _take_units(layout, below)
+    _take_units(layout, below)
     _tell_format(layout)
     if "vehicle" not in layout.columns:
         refuse_unmatched(source, options, layout.topic)
@@ -44,7 +44,8 @@ def layout_of(source: str, lines: list[str], header: Header, options: LogOptions
 def _take_units(layout: Layout, row: list[str]) -> None:
     """From the row below the header, if it is a row of units."""
     cells = [cell.strip("#()[] ") for cell in row] + [""] * len(layout.header.names)
-    if any(cells[column.index] in SCALES.get(role, ()) for role, column in layout.columns.items()):
+    is_words = not any(NUMBER.fullmatch(cell) for cell in row)
+    if is_words and any(cells[column.index] in SCALES.get(role, ()) for role, column in layout.columns.items()):
         for role, column in layout.columns.items():
             unit = "" if cells[column.index] in ("-", "1") or ":" in cells[column.index] else cells[column.index]
             layout.columns[role] = column._replace(unit=column.unit or unit)
@@ -55,7 +56,8 @@ def _tell_format(layout: Layout) -> None:
     names = layout.header.names
     position = names[layout.columns[layout.position[0]].index]
     title = read_title(position)
-    if set(names) >= AIRSIM and ({"vehiclename", "imagefile"} & set(names) or layout.header.delimiter == "\t"):
+    letters = {re.sub("[ _]", "", name) for name in names}
+    if letters >= AIRSIM and ({"vehiclename", "imagefile"} & letters or layout.header.delimiter == "\t"):
         layout.format, layout.frame, layout.frame_assumed = "AirSim recording", NED, False
         layout.units = SI | {"time": "ms"}
     elif position.startswith("p_rs_r_x"):  # the pose of an inertial sensor whose x is up and whose z is forward
@@ -63,7 +65,7 @@ def _tell_format(layout: Layout) -> None:
     elif [name_and_unit(name)[0] for name in names[1:]] == ["tx", "ty", "tz", *TUM[4:]]:
         layout.format = "TUM"
     elif "__time" in names:
-        layout.format, layout.sparse, layout.units = "PlotJuggler export", True, SI
+        layout.format, layout.sparse, layout.units = "PlotJuggler export", True, SI | {"time": "s"}
     elif "%time" in names:
         layout.format, layout.units = "rostopic echo -p", SI | {"time": "ns"}
     elif "height_above_takeoff" in position or any(name.startswith("height_above_takeoff") for name in names):
@@ -71,7 +73,7 @@ def _tell_format(layout: Layout) -> None:
     elif re.search(r"pose[./_]position[./_]x|transform[./_]translation", position):
         layout.format, layout.units = "CSV of ROS messages", SI
     is_px4 = re.search(r"vehicle_(\w+_)?(odometry|local_position)", position) is not None
-    if "timestamp_sample" in names:
+    if "timestampsample" in letters:
         layout.format, layout.units, is_px4 = "ulog2csv", SI | {"time": "us"}, True
     if layout.position[0] == "x" and (is_px4 or (title is not None and title.frame == "ned")):
         layout.frame, layout.frame_assumed = NED, False
@@ -101,9 +103,8 @@ def _headerless(source: str, first_row: Header, options: LogOptions) -> Layout |
 
 def _motive(source: str, header: Header, above: list[list[str]], options: LogOptions) -> Layout | None:
     """OptiTrack's export. Rows above the header give each column's kind of object, its name and what it measures."""
-    facts = next([cell.lower() for cell in row] for row in above if row[0].lower() == "format version")
-    stated = dict(zip(facts[::2], facts[1::2], strict=False))
-    rows = [row + [""] * len(header.names) for row in above if any(row) and row[0].lower() != "format version"]
+    stated = dict(pairwise(cell.lower() for row in above for cell in row))
+    rows = [row + [""] * len(header.names) for row in above if any(row)]
     measures = next((row for row in reversed(rows) if "position" in map(str.lower, row)), None)
     start = next((index for index, row in enumerate(rows) if {"rigid body", "marker"} & set(map(str.lower, row))), None)
     if measures is None or start is None or start + 1 >= len(rows):
@@ -132,13 +133,11 @@ def _vicon(source: str, header: Header, above: list[list[str]], units: list[str]
     if not {"tx", "x"} & set(header.names):  # another section, such as a force plate's
         return None
     rows = [row for row in above if any(row)]
-    if len(rows) < 2 or not NUMBER.fullmatch(rows[-2][0]):
-        if "time" not in options.units:
-            raise InputError(f"{source}: this Vicon export states no frame rate; give it as in --units 100hz")
-        rate = options.units["time"]
-    else:
-        rate = f"{rows[-2][0].replace(',', '.')}hz"
-    labels = (rows[-1] if rows else []) + [""] * len(header.names)
+    rates = [f"{row[0].replace(',', '.')}hz" for row in rows if NUMBER.fullmatch(row[0]) and not any(row[1:])]
+    rate = rates[-1] if rates else options.units.get("time", "")
+    if not rate:
+        raise InputError(f"{source}: this Vicon export states no frame rate; give it as in --units 100hz")
+    labels = next((row for row in reversed(rows) if not any(row[:2])), []) + [""] * len(header.names)
     units = units + [""] * len(header.names)
     objects: dict[str, dict[str, Column]] = {}
     name, label, euler = "", "", False

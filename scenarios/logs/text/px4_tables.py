@@ -18,12 +18,19 @@ FILE_NAME = re.compile(rf"(.*){px4.POSITION}_0(\.\w+)")
 def is_px4_header(source: str, header: Header) -> bool:
     if FILE_NAME.fullmatch(source) and {"x", "y", "z"} <= set(header.names):
         return True
-    return any(name.endswith("z_valid") and name.removesuffix("z_valid") + "z" in header.names for name in header.names)
+    return bool(_prefixes(header))
+
+
+def _prefixes(header: Header) -> list[str]:
+    """What comes before the fields' names, for each estimate in the table."""
+    flagged = {name[: -len("z_valid")] for name in header.names if name.endswith(("z_valid", "z valid"))}
+    flagged |= {name[:-1] for name in header.names if name[:-2].endswith(px4.POSITION)}
+    return [start for start in sorted(flagged) if all(start + axis in header.names for axis in "xyz")]
 
 
 def read_px4_tables(source: str, text: str, header: Header, options: LogOptions) -> Track | None:
     """ulog2csv writes a file a topic, so those beside this one are read too. None if the user wants other columns."""
-    prefixes = [name[:-1] for name in header.names if name.endswith("z") and name[:-1] + "z_valid" in header.names]
+    prefixes = _prefixes(header)
     clocks = by_group(source, header, options)[""]
     if "t" not in clocks or any(not entry.startswith("t=") for entry in options.columns):
         return None
@@ -46,8 +53,8 @@ def read_px4_tables(source: str, text: str, header: Header, options: LogOptions)
     topics = {name: {key: table.readings(index) for key, index in one.items()} for name, one in columns.items() if one}
     local = topics[px4.POSITION]
     local |= {axis: table.numbers(columns[px4.POSITION][axis], missing=True) for axis in "xyz"}
-    unit = options.units.get("time") or {"__time": "s", "timestamp": "us"}.get(header.names[clocks["t"].index])
-    time, clock = read_clock(table, {"t": clocks["t"]}, unit, px4.positions(local))
+    usual = {"__time": "s", "timestamp": "us"}.get(header.names[clocks["t"].index])
+    time, clock = read_clock(table, {"t": clocks["t"]}, px4.positions(local), options.units.get("time"), usual)
     for topic in topics.values():
         topic["time"] = time
     found = {name: [topic] for name, topic in topics.items()}

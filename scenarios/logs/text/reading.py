@@ -1,5 +1,7 @@
 """Reading a log that is text."""
 
+import re
+
 from flyproof.core.errors import InputError
 from flyproof.scenarios.logs.log import LogOptions, Track
 from flyproof.scenarios.logs.table import first_lines, headers
@@ -7,6 +9,8 @@ from flyproof.scenarios.logs.text.columns import explain_missing
 from flyproof.scenarios.logs.text.layouts import layout_of
 from flyproof.scenarios.logs.text.px4_tables import is_px4_header, read_px4_tables
 from flyproof.scenarios.logs.text.samples import Samples
+
+TITLE = re.compile(r"[A-Za-z][A-Za-z ]*[,;\s]*")
 
 
 def read_text(source: str, text: str, options: LogOptions) -> Track:
@@ -28,5 +32,5 @@ def read_text(source: str, text: str, options: LogOptions) -> Track:
 def _first_section(text: str, start: int) -> str:
     """Nexus writes further tables below, each under a title such as Trajectories."""
     lines = text.splitlines(keepends=True)
-    end = next((number for number in range(start, len(lines)) if lines[number][:1].isalpha()), len(lines))
+    end = next((number for number in range(start, len(lines)) if TITLE.fullmatch(lines[number])), len(lines))
     return "".join(lines[:end])

@@ -9,9 +9,10 @@ from flyproof.core.frames import Floats
 from flyproof.scenarios.logs import sense, trajectory
 from flyproof.scenarios.logs.choosing import choose_vehicle, words_of
 from flyproof.scenarios.logs.earth import above_first, from_fixes
-from flyproof.scenarios.logs.frames import EAST_NORTH_UP, NED
+from flyproof.scenarios.logs.frames import EAST_NORTH_UP, FRAMES, NED
 from flyproof.scenarios.logs.log import LogOptions, Signal, Track
 from flyproof.scenarios.logs.table import Table
+from flyproof.scenarios.logs.text import dji
 from flyproof.scenarios.logs.text.clock import read_clock
 from flyproof.scenarios.logs.text.columns import Layout
 from flyproof.scenarios.logs.text.titles import SCALES
@@ -64,7 +65,9 @@ class Samples:
         track = Track(words, "", np.empty(0), np.empty(0), layout.frame, layout.frame_assumed, nose=layout.nose)
         track.no_heading, track.sparse, track.fault = layout.no_heading, layout.sparse, self.table.fault
         self._place(track)
-        track.time, clock = read_clock(self.table, self.columns, self.units.get("time"), track.position)
+        track.time, clock = read_clock(
+            self.table, self.columns, track.position, self.options.units.get("time"), layout.units.get("time")
+        )
         track.own_clock = layout.format in ("CSV", "TUM", "trajectory.csv")
         lengths = [self.unit(role) for role in layout.position if role not in ("lat", "lon")]
         track.length_assumed = not any(lengths)
@@ -74,10 +77,15 @@ class Samples:
         track.columns = self._other_fields(track, angle)
         if self.has("voltage", "current"):
             volts, amperes = (
-                self.table.readings(self.columns[role].index) * SCALES[role].get(self.columns[role].unit, 1.0)
-                for role in ("voltage", "current")
+                self.table.readings(self.columns[role].index)
+                * SCALES[role].get(self.columns[role].unit or unit, np.nan)
+                for role, unit in (("voltage", "v"), ("current", "a"))
             )
             track.batteries = list(filter(None, [Signal.of(track.time, np.abs(volts * amperes))]))
+        if layout.format == "Airdata CSV" and layout.position[-1] == "up":
+            if descent := self.columns.get("descent"):
+                track.climb = -self.table.readings(descent.index) * SCALES["descent"].get(descent.unit, np.nan)
+            return dji.with_landing(track)
         return track
 
     def _place(self, track: Track) -> None:
@@ -87,6 +95,8 @@ class Samples:
             zeros = np.zeros(len(height))
             track.position = np.column_stack([*map(self.values, across), height] if across else [zeros, zeros, height])
             track.frame_assumed &= upright == "z"
+            if upright == "down":
+                track.frame, track.position = FRAMES["frd"], track.position * [1, 1, -1]
             if track.frame_assumed and self._frame_id_says_ned():
                 track.frame, track.frame_assumed = NED, False
             return
@@ -94,7 +104,7 @@ class Samples:
         if across == ["north", "east"]:
             north, east = map(self.values, across)
             track.position = np.column_stack([north, east, -height])
-            if upright != "down" and self.columns["east"].index < self.columns["north"].index:
+            if upright != "down":
                 track.frame, track.position = EAST_NORTH_UP, np.column_stack([east, north, height])
             return
         latitude, longitude = map(self._degrees, across)
@@ -151,9 +161,23 @@ class Samples:
             told = sense.angle_unit(track.yaw[known], track.time[known], level) if known.any() else "rad"
             track.yaw, track.yaw_assumed = track.yaw * RADIANS[told or "rad"], told is None
             unit = f"{told} (by its values)" if told else "rad (assumed)"
+        if role == "yaw" and frame == EAST_NORTH_UP:
+            role = self._which_way(track)
         if role == "heading" and frame.matrix[2, 2] > 0:  # clockwise from north, in a frame with z up
             track.yaw = np.pi / 2 * (frame == EAST_NORTH_UP) - track.yaw
         return unit
+
+    def _which_way(self, track: Track) -> str:
+        """Beside north, east and up, a yaw may run from east, as in ROS, or from north, as a compass's heading does."""
+        assert track.yaw is not None
+        if any(entry.lower().startswith("yaw") for entry in self.options.columns):
+            return "yaw"
+        title = self.layout.header.names[self.columns["yaw"].index]
+        east_first = self.columns["east"].index < self.columns["north"].index
+        track.which_way = (
+            f"give --columns 'heading={title}' if it runs clockwise from north, or 'yaw={title}' if from east to north"
+        )
+        return "yaw" if east_first else "heading"
 
     def _other_fields(self, track: Track, angle: str) -> dict[str, Any]:
         """Those of trajectory.csv. A few empty cells are filled in from their neighbours."""

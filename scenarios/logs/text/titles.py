@@ -13,17 +13,17 @@ TRACKED = r"(?P<group>field|(?:.*_)?(?:pose|drone|uav|cf|robot|quad|stateestimat
 TRACKED += r"|actual|mocap|vicon|local|world|odom)\d*)"
 POSITION = r"(?:pos|position|translation|point|location|loc|p|p_rs_r)"
 ROTATION = r"(?:q|q_rs|quat|quaternion|orientation|ori|rotation|rot|att)"
-CLOCK = r"(?:t|time|timestamp|time_stamp|elapsed|elapsed_time|time_elapsed|flight_?time|sim_time|flytime|time_boot)"
+CLOCK = r"(?:t|time|timestamp|time_stamp|elapsed|elapsed_time|time_elapsed|flight_?time|sim_time|osd_flytime|time_boot)"
 
 PATTERNS = (  # the first that fits gives the role; of two columns with one role, the earlier pattern wins
     *((name, name) for name in (*trajectory.NUMBERS, *trajectory.FLAGS, *trajectory.TEXTS)),
-    ("stamp", GROUP + r"stamp"),
     ("stamp_s", GROUP + r"stamp_secs?|secs"),
     ("stamp_ns", GROUP + r"stamp_(?:nsecs?|nanosec)|nsecs|nanosec"),
     ("t", r"t"),
     ("t", r"time"),
     ("t", CLOCK + r"|time_since_[a-z]+|seconds_since_[a-z]+"),
     ("t", r"date_?time(?:_utc)?|utc|time_utc|utc_time|date|clock|epoch|unix_time|ros_time|rosbagtimestamp"),
+    ("stamp", GROUP + r"stamp"),
     ("{}", r"(?P<axis>[xyz])"),
     ("{}", r"[tp]?(?P<axis>[xyz])(?:_?(?:pos|position|coord|coordinate))?"),
     ("{}", GROUP + POSITION + r"_?(?P<axis>[xyz])"),
@@ -44,6 +44,7 @@ PATTERNS = (  # the first that fits gives the role; of two columns with one role
     ("heading", GROUP + r"(?:compass_heading|compass_hdg)"),
     ("heading", GROUP + r"(?:heading|hdg)"),
     ("tilt", r"gimbal_pitch"),
+    ("descent", r"zspeed"),
     ("voltage", r"(?:batt?(?:ery)?_)?(?:voltage|volt)|vbat"),
     ("current", r"(?:batt?(?:ery)?_)?(?:current|curr)"),
     ("vehicle", r"(?:vehicle|drone|uav|robot|agent)_?(?:name|id)?|sysid|(?:.*_)?child_frame_id"),
@@ -55,8 +56,10 @@ SCALES = (
     dict.fromkeys(("t", "stamp"), units.SECONDS)
     | dict.fromkeys(LENGTHS, units.METRES)
     | dict.fromkeys((*trajectory.ANGLES, "heading", "lat", "lon"), units.RADIANS)
-    | {"voltage": units.VOLTS, "current": units.AMPERES, "energy": units.WATT_HOURS}
+    | {"voltage": units.VOLTS, "current": units.AMPERES, "energy": units.WATT_HOURS, "descent": units.SPEEDS}
 )
+WAYS = {"x_north": "north", "y_east": "east", "z_down": "down", "z_up": "up", "x_east": "x", "y_north": "y"}
+POINTED = re.compile(f"({'|'.join(WAYS)})(?:_([a-z]+))?")
 RATES = re.compile(r"(^|_)(v|vel|velocity|speed|acc|accel|acceleration|rate|twist|gimbal|wind|std|var|sigma|max)(_|$)")
 
 
@@ -83,13 +86,15 @@ def read_title(cell: str) -> Title | None:
     if not re.search(r"[a-df-z]|^e$|^e\W", cell):  # numbers are the commonest cells by far
         return None
     name, unit = name_and_unit(cell)
+    if pointed := POINTED.fullmatch(f"{name}_{words_of(unit)}".rstrip("_")):
+        name, unit = WAYS[pointed[1]], pointed[2] or ""
     words = name.split("_")
     frame = next((word for word in (*words, unit) if word in ("ned", "enu")), "")
     if frame:
         name, unit = "_".join(word for word in words if word != frame), unit.replace(frame, "")
     readings = [(name, unit)]
     if not unit:
-        suffixed = re.fullmatch(r"(?:(.*)_|(time|timestamp)(?=[mun]s$))?([^_]+?)(_\d)?", name)
+        suffixed = re.fullmatch(r"(?:(.*)_|(time|timestamp)(?=[mun]s$))?([^_\d]+)(_\d)?", name)
         readings += [((suffixed[1] or suffixed[2] or "t") + (suffixed[4] or ""), suffixed[3])] if suffixed else []
     for rest, suffix in readings:
         for rank, (role, pattern) in enumerate(COMPILED):

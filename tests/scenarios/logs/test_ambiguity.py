@@ -118,6 +118,25 @@ def test_rows_without_a_position_are_counted_and_a_long_run_is_a_gap(write, scor
     ]
 
 
+def test_a_yaw_beside_north_east_and_up_may_run_either_way(write, score):
+    x, y, z = lap().T
+    log = write("t,north,east,up,yaw_rad", TIME, x, -y, z, ANGLE + 1.5 * np.pi)
+    task = (LAP % (0, "either")).replace("}", ", facing_deg: 5}")
+    assert "heading=yaw_rad" in score(log, task).error
+    assert [score(log, task, "--columns", f"{role}=yaw_rad").code for role in ("yaw", "heading")] == [0, 1]
+
+
+@pytest.mark.parametrize(("speed", "cause"), [(0.3, None), (1.5, "land: speed")])
+def test_dji_setting_its_height_to_zero_as_the_motors_stop_is_no_fall(write, score, speed, cause):
+    true = np.minimum(np.clip(TIME - 1, 0, 3), np.maximum(speed * (13.3 - TIME), 0))
+    height = np.round(true + 0.5 * (TIME > 1) * TIME / 14, 1) * (TIME < 14)
+    header = "time(millisecond),latitude,longitude,height_above_takeoff(meters), zSpeed(m/s)"
+    log = write(
+        header, 1000 * TIME, 47 + 0 * TIME, 8 + (TIME > 5) * (TIME < 6) * 1e-4, height, -np.gradient(true, TIME)
+    )
+    assert score(log, "stages: [{check: land, center: [0, 0, 0], radius: 1}]").cause == cause
+
+
 def test_a_row_out_of_order_is_put_right(write, score):
     order = np.arange(len(TIME))
     order[[50, 51]] = 51, 50

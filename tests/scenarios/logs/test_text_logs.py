@@ -30,6 +30,8 @@ SAVED_AS = {
     "units": "t_ms,x (cm),y [mm],z,yaw_deg,contact\n0,150,-2250,0,28.6478898,1\n500,175,-2000,1,42.9718346,0\n",
     "a row of units": "t,x,y,z,yaw,contact\nms,cm,m,ft,rad,-\n0,150,-2.25,0,0.5,1\n500,175,-2,3.28083990,0.75,0\n",
     "other titles": CLEAN.replace("t,x,y,z,yaw", "Elapsed (sec),pos_x,PosY,Position Z [metres],Yaw angle"),
+    "axes with their ways": CLEAN.replace("x,y,z", "x (east),y_north_m,Height"),
+    "a row of totals": CLEAN + "Total,3.25,-4.25,1,1.25,1\n",
     "units after spaces": CLEAN.replace(",", " ").replace("t x y z", "t (s) x (m) y [m] z"),
     "ISO times in two zones": CLEAN.replace("0.0,1.5", "2026-03-04T23:59:59.75Z,1.5").replace(
         "0.5,1.75", "2026-03-05T01:00:00.25+01:00,1.75"
@@ -84,7 +86,7 @@ def test_a_title_in_another_code_page_does_no_harm(tmp_path, encoding):
         (" \n", "log: the file is empty"),
         ("t,x,y,z\n", "no samples"),
         ("t,x,y,z\n0,0,0,0\n", "two or more"),
-        ("t,x,y,alt\n0,0,0,0\n", "line 1: no column named z"),
+        ("t,x,y,Höhe\n0,0,0,0\n", "line 1: no column named z"),
         ("hello\n", "no header"),
         (CLEAN + "#REF!,0,0,0,0,0\n", "line 4: t is '#REF!'"),
         (CLEAN + "0.25,0,0,0,0,0\n", "line 4: time runs backwards"),

@@ -1,4 +1,4 @@
-"""The manual's example package, installed by pip outside the repository, adds a task, a check and a back end."""
+"""The manual's example package, installed by pip outside the repository, adds one of each kind of part."""
 
 import json
 import os
@@ -49,6 +49,15 @@ def test_its_task_is_flown_judged_plotted_drawn_and_fingerprinted(home):
     assert code == 2, out
     source.write_text(source.read_text().replace("radius: float = 3.0", "radius: float = 0.31"))
     assert "checks fingerprint" in flyproof(home, f"{fly} --agent hover --out bad")[1]
+
+
+def test_its_rule_judges_a_log(home):
+    (home / "sinks.csv").write_text("t,x,y,z\n0,0,0,3\n1,0,0,1\n2,0,0,1\n")
+    (home / "task.yaml").write_text(
+        "stages: {check: move, direction: down, distance: 2}\nrules: [{rule: descent, speed: 1}]"
+    )
+    code, out = flyproof(home, "score sinks.csv --task task.yaml")
+    assert (code, "rule: descent: descended at 2.00 m/s, allowed 1.00 m/s" in out) == (1, True), out
 
 
 def test_a_mistake_in_its_settings_is_explained_like_one_in_ours(home):

@@ -5,6 +5,7 @@ from itertools import pairwise, product
 from typing import TYPE_CHECKING
 
 from flyproof.core.errors import unknown_name
+from flyproof.scenarios.setting import LOWEST_HOVER
 from flyproof.scenarios.sites.targets import TARGET_TASKS, check_stage
 from flyproof.scenarios.tasks.generator import OneOf, TaskGenerator
 from flyproof.scenarios.tasks.jobs.job import Job
@@ -56,6 +57,13 @@ def _require_place(scenario: "Scenario") -> None:
         raise ValueError("a site is fixed, so a scenario can add no objects to it, and draws no warehouse")
     if not scenario.site and (scenario.start.at or scenario.start.yaw_deg is not None):
         raise ValueError("start: at and yaw_deg need a site, since every generated warehouse is another")
+    first, at = {stage.task for stage in scenario.choices[0]}, scenario.start.at or ()
+    if (
+        (scenario.start.on_ground or "takeoff" in first)
+        and "given" not in first
+        and max(at[2:], default=0) > LOWEST_HOVER
+    ):
+        raise ValueError("start: the vehicle's pad lies on the floor, so give only x and y under at")
 
 
 def _require_stage(scenario: "Scenario", stage: TaskGenerator) -> None:
@@ -69,6 +77,8 @@ def _require_stage(scenario: "Scenario", stage: TaskGenerator) -> None:
             )
     elif stage.task == "given" and not (site and scenario.stages == (stage,)):
         raise ValueError("given needs a site for its file's coordinates, and is the only stage")
+    elif stage.task == "given" and (scenario.battery or stage.check):
+        raise ValueError("given takes its checks and any energy rule from its file, so it has no check and no battery")
     elif site and stage.task == "door":
         raise ValueError("only a generated warehouse has numbered doors; in a site, navigate to a target")
     elif site and stage.NEEDS_AISLES and not site.aisles:

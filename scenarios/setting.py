@@ -11,6 +11,8 @@ from flyproof.scenarios.task import PositiveSpan
 from flyproof.scenarios.tasks.generator import AnyStage
 from flyproof.scenarios.world import LOOKS, PLANS
 
+LOWEST_HOVER = 0.15  # m; a start that is no higher is on the floor
+
 
 class Start(Settings):
     """Where the vehicle starts. What is not given is drawn."""
@@ -20,6 +22,11 @@ class Start(Settings):
     on_ground: bool = False  # on a pad of its own; so it does too if the first stage is `takeoff`
     at: tuple[Coordinate, ...] | None = Field(None, min_length=2, max_length=3)  # in a site: x, y and perhaps z
     yaw_deg: float | None = None  # in a site; counterclockwise from its x axis
+
+    @property
+    def grounded(self) -> bool:
+        """Whether the file says that the vehicle stands on something."""
+        return self.on_ground or (self.at is not None and len(self.at) == 3 and self.at[2] <= LOWEST_HOVER)
 
 
 class Traffic(Settings):

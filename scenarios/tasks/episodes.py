@@ -9,21 +9,24 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from flyproof.scenarios.checks import judge
+from flyproof.scenarios.checks.added.speed import SpeedLimitRule
 from flyproof.scenarios.checks.added.zones import CeilingRule, NoFlyRule
 from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.episode import Phase, Script, Split
+from flyproof.scenarios.legs.capped import capped
+from flyproof.scenarios.reference import Progress
 from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.sites.racking import SiteBuilder
 from flyproof.scenarios.sites.search import lay_out_in
 from flyproof.scenarios.sites.staging import spoken_stages
 from flyproof.scenarios.sites.traffic import with_traffic
 from flyproof.scenarios.streams import Stream, Streams
-from flyproof.scenarios.tasks.layout import Layout, NoOppositeError, lay_out
+from flyproof.scenarios.tasks.layout import SLOWNESS, Layout, NoOppositeError, Variant, lay_out
 from flyproof.scenarios.tasks.marks import mark_zone
 from flyproof.scenarios.tasks.placement import Placement, UnfitError
 from flyproof.scenarios.tasks.stated_rules import added_rules, followed_by, rule_sentences
 from flyproof.scenarios.tasks.traffic import add_traffic
-from flyproof.scenarios.tasks.validity import reference_of
+from flyproof.scenarios.tasks.validity import reference_of, require_passed
 from flyproof.scenarios.tasks.workers import difficulty_tags
 from flyproof.scenarios.vehicle import Vehicle
 from flyproof.scenarios.wording import Slots, compose, fill_slots, implied_demands, unmarked
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
 
 ATTEMPTS = 1000
 RULE_ATTEMPTS = 30  # layouts tried for one whose reference keeps the scenario's rules
+SLOWEST_FLIGHT = 1200.0  # s
 UNDER_CEILING = 0.3  # m below a ceiling rule, at the start
 
 Maker = Callable[[bool, str | None], dict[str, Any]]
@@ -50,6 +54,7 @@ def open_floor_maker(
             layout, scene, indices = _in_site(scenario, rng, stream, split, vehicle)
         else:
             layout, scene, indices = _in_hall(scenario, rng, stream, vehicle, disturbance)
+        layout = _slowed(scenario, layout)
         if not (reason := _broken_rule(scenario, layout, scene, vehicle)):
             break
         broken[reason] += 1
@@ -111,6 +116,21 @@ def _heights(scenario: "Scenario") -> tuple[float, float]:
 
 def _tilt(scenario: "Scenario", vehicle: Vehicle) -> float:
     return math.radians(np.clip(scenario.start.tilt_deg, *vehicle.camera.tilt_range_deg))
+
+
+def _slowed(scenario: "Scenario", layout: Layout) -> Layout:
+    """With references that keep the lowest speed limit everywhere, and time to match."""
+    if not (limits := [rule.speed for rule in scenario.rules if isinstance(rule, SpeedLimitRule)]):
+        return layout
+    variants = []
+    for variant in layout.variants:
+        steps = tuple(replace(step, legs=capped(step.legs, min(limits))) for step in variant.steps)
+        flight = reference_of(steps).rollout(layout.placement.start, 0.0, Progress(), SLOWEST_FLIGHT)
+        more = 0 if scenario.time_limit else math.ceil(SLOWNESS * max(flight.time[-1] - variant.flight.time[-1], 0))
+        rules = variant.rules.model_copy(update={"time_limit": variant.rules.time_limit + more})
+        variants.append(Variant(steps, flight, rules))
+        require_passed(variants[-1].task(), flight)
+    return replace(layout, variants=tuple(variants))
 
 
 def _broken_rule(scenario: "Scenario", layout: Layout, scene: Scene, vehicle: Vehicle) -> str:

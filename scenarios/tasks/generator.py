@@ -54,7 +54,7 @@ class StagePair(NamedTuple):
     """A stage as it is asked, and its contrary in the same scene."""
 
     asked: Step
-    opposite: Step
+    opposite: Step  # `asked` itself, if it has none
     seen: tuple[PlacedObject, ...] = ()  # must show in the start view
     # The same deed on each look-alike. These must be flyable too, or the target would be the easiest to reach.
     rivals: tuple[Step, ...] = ()

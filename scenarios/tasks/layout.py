@@ -77,7 +77,7 @@ class Layout:
     placement: Placement
     stages: Sequence[TaskGenerator]
     tilt: float
-    variants: tuple[Variant, Variant]  # asked, opposite
+    variants: tuple[Variant, ...]  # asked, and the opposite if there is one
 
 
 def lay_out(placement: Placement, stages: Sequence[TaskGenerator], tilt: float, time_limit: float | None) -> Layout:
@@ -98,7 +98,8 @@ def join_plans(
 ) -> Layout:
     """The pair of tasks that a plan for each stage makes. Raises `UnfitError` unless both are fair episodes."""
     contrary = [plan for plan in plans if plan.forked]
-    contrary = contrary or [placement.pick([plan for plan in plans if plan.opposite is not plan.asked])]
+    paired = [plan for plan in plans if plan.opposite is not plan.asked]
+    contrary = contrary or ([placement.pick(paired)] if paired else [])
     asked = _in_order(stages, [plan.asked for plan in plans])
     opposite = _in_order(
         stages, [plan.opposite if any(plan is one for one in contrary) else plan.asked for plan in plans]
@@ -118,11 +119,11 @@ def join_plans(
         flights += [require_flyable(placement, draft, [rival]) for rival in plans[0].rivals if rival.legs not in flown]
     if (len(stages) > 1 or not stages[0].SURE) and not any(stage.replace_check for stage in stages):
         for own, other in ((first, second), (second, first)):
-            require_decisive(own.task(), own.flight, other.flight)
+            require_decisive(own.task(), own.flight, other.flight if contrary else None)
             require_passed(own.strictest(), own.flight)
     berth = max(step.berth for step in asked)
     placement.keep_out += [Corridor([*flight.position[:-1:10], flight.position[-1]], berth) for flight in flights]
-    return Layout(placement, stages, tilt, (first, second))
+    return Layout(placement, stages, tilt, (first, second) if contrary else (first,))
 
 
 def _in_order(stages: Sequence[TaskGenerator], steps: Sequence[Step]) -> tuple[Step, ...]:

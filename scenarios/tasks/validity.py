@@ -69,12 +69,12 @@ def require_passed(task: Task, own: Flight) -> None:
         raise UnfitError(f"the reference flight failed its check ({cause.key})")
 
 
-def require_decisive(task: Task, own: Flight, opposite: Flight) -> None:
+def require_decisive(task: Task, own: Flight, opposite: Flight | None) -> None:
     """The checks pass the reference flight, and fail the opposite's and one that stays at the start."""
     require_passed(task, own)
     # With several stages, the opposite's way to a later one can graze an earlier one's region. It must miss clearly.
     widened = task.model_copy(update={"stages": _widened(task.stages, GRAZE)})
-    if _verdict(opposite, task).passed or (len(task.stages) > 1 and _verdict(opposite, widened).passed):
+    if opposite and any(_verdict(opposite, one).passed for one in (task, widened)[: len(task.stages)]):
         raise UnfitError("the opposite's flight passed too")
     still = np.zeros(len(own.time), dtype=int)
     if _verdict(Flight(own.time, own.position[still], yaw=np.asarray(own.yaw)[still]), task).passed:

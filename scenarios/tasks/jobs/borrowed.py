@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from flyproof.core.frames import Pose, wrap
+from flyproof.scenarios.legs.capped import capped
+from flyproof.scenarios.legs.planned import YieldingLeg
 from flyproof.scenarios.legs.relative import PauseLeg
 from flyproof.scenarios.legs.steering import bearing
 from flyproof.scenarios.meaning import Deed, Description
@@ -104,6 +106,7 @@ def _flown(stage: TaskGenerator, work: Workplace, step: Step) -> Errand:
         legs = legs_for(step.demanding(step.on_demand).checks[-1], airspace, work.here) if target else step.legs
     except NoWayError as reason:
         raise UnfitError(str(reason)) from reason
+    legs = capped(legs if target else tuple(YieldingLeg(airspace, leg) for leg in legs), work.limits.speed)
     flight = Reference(legs).rollout(work.here, work.clock, Progress(), LONGEST)
     aloft = flight.position[flight.position[:, 2] > (target.prop.height + 0.6 if target and step.lands else -math.inf)]
     if flight.time[-1] - work.clock > LONGEST - 1 or not work.on_floor(aloft[:, :2], work.hull).all():

@@ -104,7 +104,7 @@ def _site_building(site: FixedSite) -> Building:
 
 def _start(work: Workplace, scenario: "Scenario", stages: Sequence[TaskGenerator], places: Floats) -> None:
     given, top = scenario.start, work.limits.ceiling - UNDER_CEILING
-    work.grounded = given.on_ground or stages[0].task == "takeoff"
+    work.grounded = given.grounded or stages[0].task == "takeoff"
     height = work.within((min(given.height[0], top), min(given.height[1], top)))
     if given.at and len(given.at) == 3 and not work.grounded:
         height = given.at[2]

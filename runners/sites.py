@@ -69,7 +69,8 @@ def draw_plan(site: FixedSite) -> bytes:
     for aisle in SiteBuilder.of(site).layout.aisles:
         axes.annotate("", aisle.end, aisle.entry, arrowprops={"arrowstyle": "->", "color": "navy"})
         axes.text(*aisle.entry, f" aisle {aisle.name}", color="navy", va="bottom", clip_on=True)
-        axes.scatter(*np.array([label.center[:2] for label in aisle.labels]).T, s=14, c="navy", marker="s")
+        xs, ys = np.array([label.center[:2] for label in aisle.labels]).T
+        axes.scatter(xs, ys, s=14, c="navy", marker="s")
     for name, target in site.targets.items():
         x, y, _ = site.scene.objects[target.index].position
         axes.add_patch(Circle((x, y), target.prop.radius, fill=False, ec="crimson", lw=1.5))

@@ -20,7 +20,7 @@ class Start(Settings):
     height: PositiveSpan = (1.0, 2.4)  # from the ground, that at which the reference levels off
     tilt_deg: float = Field(default=-15.0, ge=-90, le=90)  # of the camera, as far as its mount allows
     on_ground: bool = False  # on a pad of its own; so it does too if the first stage is `takeoff`
-    at: tuple[Coordinate, ...] | None = Field(None, min_length=2, max_length=3)  # in a site: x, y and perhaps z
+    at: tuple[Coordinate, ...] | None = Field(default=None, min_length=2, max_length=3)  # in a site: x, y and perhaps z
     yaw_deg: float | None = None  # in a site; counterclockwise from its x axis
 
     @property

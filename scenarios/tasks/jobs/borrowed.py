@@ -122,7 +122,7 @@ def _flown(stage: TaskGenerator, work: Workplace, step: Step) -> Errand:
     return Errand(
         **fields,
         meaning=(Deed(verb, description),) if verb else (),  # type: ignore[arg-type]
-        ends=Pose(*flight.position[-1].tolist(), float(np.asarray(flight.yaw)[-1])),
+        ends=Pose(*np.append(flight.position[-1], np.asarray(flight.yaw)[-1]).tolist()),
         seconds=float(flight.time[-1] - work.clock),
         search=search,
         surface=target.name if target and step.lands else None,

@@ -76,7 +76,7 @@ class Building:
     def on_floor(self, points: ArrayLike, margin: float) -> np.ndarray:
         """Which of (..., 2) points have that floor all round them, to this distance."""
         rim = margin * np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)])
-        return self.in_areas(np.asarray(points, dtype=float)[..., None, :2] + rim).all(axis=-1)
+        return np.asarray(self.in_areas(np.asarray(points, dtype=float)[..., None, :2] + rim).all(axis=-1))
 
     def near(self, points: Floats, reach: float) -> Parts:
         """The solid parts within `reach` of the box that holds these points (N, 3), and perhaps a few more."""

@@ -66,7 +66,7 @@ class CrossingJob(VisitJob):
         else:
             forklift = work.prop("forklift", work.pick(work.colors_of("forklift")))
             work.enlist(lambda builder: builder.add_moving(forklift, track), 0.0, track=track)
-        work.keep_out += [Corridor(lane, 2.0), Corridor([work.here[:2], track[0, 1:3]], 1.0)]
+        work.keep_out += [Corridor(lane, 2.0), Corridor([work.here[:2], tuple(track[0, 1:3])], 1.0)]
 
         moving = ("people",) if work.building.site and crosser == "worker" else ("people", "forklifts")
         rules = CeilingRule(height=ceiling), StandOffRule(objects=moving, distance=stand_off)

@@ -58,6 +58,7 @@ class DeclineJob(VisitJob):
         local = in_aisle(aisle, places)
         inside = (local.real >= IN_AISLE) & (local.real <= aisle.length - IN_AISLE)
         places = places[inside & (np.abs(local.imag) < aisle.width / 2)]
+        rules: tuple[NoFlyRule, ...]
         if reason == "absent":
             things, rules, why = stand_in_view(work, others, places), (), "it is not in this aisle"
         else:

@@ -37,7 +37,7 @@ def job_maker(scenario: "Scenario", stream: Streams, split: Split, vehicle: Vehi
     """Lays out the scene, which both of a pair share. Raises `UnfitError` if it cannot."""
     layout = find_layout(scenario, stream(Stream.HALL), stream(Stream.LAYOUT), split, vehicle)
     work, variants = layout.work, layout.variants
-    time_limit = math.ceil(max(orders[-1].time + orders[-1].allowance for orders in variants))
+    time_limit: float = math.ceil(max(orders[-1].time + orders[-1].allowance for orders in variants))
     rules, novel_budget = _rules(scenario, layout)
     time_limit = max([time_limit, *(math.ceil(one.seconds) for one in rules if isinstance(one, DeadlineRule))])
     last = variants[0][-1].duties[-1].errand

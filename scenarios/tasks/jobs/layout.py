@@ -56,7 +56,7 @@ def find_layout(
         return [one.stages[int(rng.integers(len(one.stages)))] if isinstance(one, OneOf) else one for one in stages]
 
     # Drawn once, or the stages that are easiest to lay out would crowd out the rest.
-    orders = [(drawn(scenario.stages), 0.0, None)]
+    orders: list[tuple[list[TaskGenerator], float, float | None]] = [(drawn(scenario.stages), 0.0, None)]
     orders += [(drawn(one.stages), round(rng.uniform(*one.after), 1), one.within) for one in scenario.changes]
     for stage in (stage for stages, _, _ in orders for stage in stages):
         stage.check_fit(vehicle)

@@ -82,10 +82,12 @@ class ScanJob(Job):
 
     def _within_reach(self, work: Workplace, aisles: list[RackAisle]) -> list[RackAisle]:
         """Up to two, in any order."""
-        (near, far), found = self.distance, []
+        near, far = self.distance
+        found: list[RackAisle] = []
         for index in work.rng.permutation(len(aisles)):
-            aisle = aisles[index]
-            if len(found) < 2 and near <= length_of(work.way(work.here[:3], (*aisle.entry, work.cruise))) <= far:
+            aisle: RackAisle = aisles[index]
+            entry = (*aisle.entry, work.cruise)
+            if len(found) < 2 and near <= length_of(work.way(work.here[:3], entry)) <= far:
                 found.append(aisle)
         if len(found) < (1 if work.building.site else min(2, len(aisles))):
             raise UnfitError(f"too few aisles were {near:g} to {far:g} m away")

@@ -188,5 +188,5 @@ def _dress(work: Workplace) -> tuple[list[Outfit], list[str]]:
 
 
 def _hire(work: Workplace, outfit: Outfit, track: Floats) -> PlacedObject:
-    work.keep_out += [Corridor(track[:, 1:3], 1.5), Corridor([work.here[:2], track[0, 1:3]], 1.2)]
+    work.keep_out += [Corridor(track[:, 1:3], 1.5), Corridor([work.here[:2], tuple(track[0, 1:3])], 1.2)]
     return work.enlist(lambda builder: builder.add_worker(outfit, track), 0.0, track=track)

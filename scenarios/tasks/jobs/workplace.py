@@ -172,7 +172,8 @@ class Workplace(Placement):
         for thing in self.things:
             places = places[np.linalg.norm(places - thing.xy, axis=1) >= thing.room + apart / 2]
         for _ in range(6 if len(places) else 0):
-            left, chosen = self.rng.permutation(places), []
+            left = self.rng.permutation(places)
+            chosen: list[Floats] = []
             while len(left) and len(chosen) < count:
                 chosen.append(left[0])
                 left = left[np.linalg.norm(left - left[0], axis=1) >= apart]
@@ -204,7 +205,7 @@ class Workplace(Placement):
         kept = [0]
         while kept[-1] < len(corners) - 1:
             lines = np.linspace(corners[kept[-1]], corners[kept[-1] + 1 :], 40)
-            kept.append(kept[-1] + 1 + max(np.flatnonzero(self.on_floor(lines, 0.3).all(axis=0)), default=0))
+            kept.append(kept[-1] + 1 + int(np.flatnonzero(self.on_floor(lines, 0.3).all(axis=0)).max(initial=0)))
         return corners[kept]
 
 

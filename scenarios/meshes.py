@@ -38,9 +38,9 @@ def check_meshes(meshes: Sequence[Mesh]) -> None:
 
 def selected(mesh: Mesh, kept: NDArray[np.bool_]) -> list[Mesh]:
     """The mesh with only these faces, as a list that is empty if there are none."""
-    used, faces = np.unique(mesh.faces[kept], return_inverse=True)
+    used, renumbered = np.unique(mesh.faces[kept], return_inverse=True)
     uv = None if mesh.uv is None else mesh.uv[used]
-    faces = faces.reshape(-1, 3).astype(np.uint32)
+    faces = renumbered.reshape(-1, 3).astype(np.uint32)
     return [replace(mesh, vertices=mesh.vertices[used], faces=faces, colors=mesh.colors[kept], uv=uv)] * bool(len(used))
 
 

@@ -51,12 +51,13 @@ def _filtered(pixels: NDArray[np.uint8]) -> tuple[list[NDArray[np.uint8]], Mipma
     sides = pixels.shape[:2]
     if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,) or not 0 < min(sides) <= max(sides) <= MAX_TEXTURE_SIDE:
         raise InputError(f"a texture is RGB bytes, up to {MAX_TEXTURE_SIDE} a side, not {pixels.dtype} {pixels.shape}")
-    image, levels, rows = Image.fromarray(pixels).convert("RGBX"), [], []
+    image, levels = Image.fromarray(pixels).convert("RGBX"), []
+    rows: list[tuple[int, ...]] = []
     grey = bool((pixels == pixels[..., :1]).all())
     while len(rows) < LEVELS:
         width, height = image.size
         level = np.empty((height + 1, width + 1, 4), np.uint8)
-        level[:-1, :-1] = image
+        level[:-1, :-1] = np.asarray(image)
         level[-1, :-1] = level[0, :-1]
         level[:, -1] = level[:, 0]
         if grey:

@@ -103,6 +103,7 @@ _overload(operator.or_, _mask, _mask, lambda b, x, y: b.or_(x, y))
 _overload(operator.invert, _mask, _mask, lambda b, x: b.not_(x))
 
 _intrinsic: Callable[[Callable[..., Any]], Any] = intrinsic
+_with_constants: Callable[[Callable[..., Any]], Any] = intrinsic(prefer_literal=True)
 
 
 @_intrinsic
@@ -168,7 +169,7 @@ def rest(_: Any, mask: Any) -> Any:
     return _mask(mask), _lowering(emit)
 
 
-@intrinsic(prefer_literal=True)
+@_with_constants
 def slide(_: Any, tile: Any, following: Any, across: Any, down: Any) -> Any:
     """The tile that begins this many pixels on, where `following` is the next across or else down. Give constants."""
     order = [(lane // TILE + down.literal_value, lane % TILE + across.literal_value) for lane in range(LANES)]
@@ -228,12 +229,12 @@ def _gather(builder: Any, address: Any, index: Any, count: int) -> list[Any]:
     return [builder.sitofp(level, _FLOATS) for level in levels]
 
 
-@intrinsic(prefer_literal=True)
+@_with_constants
 def load_bytes(_: Any, address: Any, index: Any, words: Any) -> Any:
     """The bytes of one or two `words`, a constant, at each index in the words from an address."""
     result = types.UniTuple(_lanes, 4 * words.literal_value)
     return result(types.intp, _lanes, words), lambda context, builder, signature, values: context.make_tuple(
-        builder, result, _gather(builder, *values[:2], words.literal_value)
+        builder, result, _gather(builder, values[0], values[1], words.literal_value)
     )
 
 

@@ -135,7 +135,7 @@ class Renderer:
         is never reported.
         """
         if self.scene.meshes:
-            return target in self.render(pose, GLANCE, math.ceil(GLANCE / aspect), fov_deg, time).ids
+            return bool(np.any(self.render(pose, GLANCE, math.ceil(GLANCE / aspect), fov_deg, time).ids == target))
         groups, edge = self._groups[: self._pose_movers(time)[1]], _edge(fov_deg)
         return compiled.in_view(self._parts, groups, _packed(pose), edge, edge / aspect, int(target))
 

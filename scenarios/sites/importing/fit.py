@@ -39,8 +39,8 @@ def scatter(surfaces: Sequence[Surface], count: int, rng: np.random.Generator) -
     if not isinstance(surfaces[0], Triangles):
         return rng.choice(surfaces[0].vertices, count)
     vertices, triangles = joined(surfaces)
-    sides = (vertices[triangles[:, corner]] - vertices[triangles[:, 0]] for corner in (1, 2))
-    areas = np.linalg.norm(np.cross(*sides), axis=1) + 1e-18
+    one, other = (vertices[triangles[:, corner]] - vertices[triangles[:, 0]] for corner in (1, 2))
+    areas = np.linalg.norm(np.cross(one, other), axis=1) + 1e-18
     corners = vertices[rng.choice(triangles, count, p=areas / areas.sum())]
     return np.einsum("nk,nkd->nd", rng.dirichlet(np.ones(3), count), corners)
 

@@ -153,7 +153,7 @@ class _File:
     def _texture(self, number: int) -> Texture | None:
         texture = self._gltf["textures"][number]
         sources = [texture, *texture.get("extensions", {}).values()]
-        image = next((self._gltf["images"][each["source"]] for each in sources if "source" in each), {})
+        image: Json = next((self._gltf["images"][each["source"]] for each in sources if "source" in each), {})
         if "bufferView" in image:
             return self._reading.texture(self._view(image["bufferView"]), f"number {number}")
         if image.get("uri", "").startswith("data:"):

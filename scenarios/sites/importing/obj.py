@@ -23,14 +23,14 @@ Material = tuple[list[float] | None, Path, str | None]  # its colour, its file, 
 def read_obj(path: Path, reading: Reading) -> Model:
     content = read_limited(path, MAX_BYTES)
     reading.check_faces(content.count(b"\nf "))
-    points, places = array("d"), array("d", (0, 0))  # x y z r g b; and u v, of which row 0 stands for none
+    points, places = array("d"), array("d", (0, 0))  # x y z r g b, or -1; and u v, of which row 0 stands for none
     groups: dict[str, tuple[array[int], array[int]]] = {}  # by material: vertex and place by corner, corners by face
     materials: dict[str, Material] = {}
     corners, counts = groups.setdefault("", (array("q"), array("q")))
     for line in re.sub(r"\\\r?\n", " ", decode_text(content)).splitlines():
         key, *words = line.split(" #")[0].split() or [""]
         if key == "v":
-            points.extend(map(float, words[:6] if len(words) >= 6 else [words[0], words[1], words[2], -1, -1, -1]))
+            points.extend(map(float, words[:6] if len(words) >= 6 else [words[0], words[1], words[2], *["-1"] * 3]))
         elif key == "vt":
             places.extend(map(float, [*words, "0"][:2]))
         elif key == "f":

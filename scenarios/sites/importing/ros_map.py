@@ -44,7 +44,7 @@ def read_ros_map(path: Path, reading: Reading, height: float) -> Model:
         raise InputError("none of its picture is free: check `negate` and `free_thresh`")
     ((rows, columns),) = ndimage.find_objects((free | occupied).astype(np.uint8))
     # A laser leaves single unknown cells all over an open floor.
-    blocked = occupied | ndimage.binary_opening(~free, np.ones((3, 3)), border_value=1)
+    blocked = occupied | ndimage.binary_opening(~free, np.ones((3, 3), bool), border_value=1)
     y, x = np.nonzero(blocked[rows, columns])
     cells = np.column_stack([x + columns.start, y + rows.start, 0 * x])
     boxes = join_cells(cells)

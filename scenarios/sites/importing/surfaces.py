@@ -56,10 +56,8 @@ class Triangles:
         """A copy at each of these (N, 4, 4), all as one surface."""
         vertices = self.vertices @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
         triangles = self.triangles + len(self.vertices) * np.arange(len(matrices))[:, None, None]
-        colors, uv = (
-            each if each is None or len(matrices) == 1 else np.tile(each, (len(matrices), 1))
-            for each in (self.colors, self.uv)
-        )
+        copies = len(matrices), 1
+        colors, uv = np.tile(self.colors, copies), None if self.uv is None else np.tile(self.uv, copies)
         return replace(self, vertices=vertices.reshape(-1, 3), triangles=triangles.reshape(-1, 3), colors=colors, uv=uv)
 
     def count(self, spacing: float) -> float:

@@ -1,7 +1,6 @@
 """Workers and a forklift that go to and fro in a site. The reference gives way where they cross it."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -17,15 +16,15 @@ from flyproof.scenarios.planning.distances import distance_field
 from flyproof.scenarios.planning.grid import AMPLE_ROOM, Grid
 from flyproof.scenarios.planning.variants import changed
 from flyproof.scenarios.reference import Leg, Progress
-from flyproof.scenarios.scene import Mover, Scene
+from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.sites.fixed import FixedSite
+from flyproof.scenarios.sites.racking import SiteBuilder
 from flyproof.scenarios.sites.roving import airspace_of
 from flyproof.scenarios.sites.staging import Staging
 from flyproof.scenarios.tasks.layout import SLOWNESS, Layout, Variant
 from flyproof.scenarios.tasks.placement import UnfitError
 from flyproof.scenarios.tasks.validity import reference_of
 from flyproof.scenarios.world import PROPS, draw_outfit, make_prop, walk_track
-from flyproof.scenarios.world.builder import Builder
 
 CELL = 0.25  # m
 HEIGHTS = np.array([0.25, 0.7, 1.15, 1.6, 2.0])  # m at which someone must have room
@@ -38,22 +37,6 @@ LONGEST_DELAY = 20.0  # s by which traffic may hold the reference up
 DRAWS = 12  # walks tried for each
 TRIES = 3  # sets of walks tried before one mover fewer is
 BRUSH = 0.2  # m of its margin from a mover that the reference may use up
-
-
-class _Arrivals(Builder):
-    """Adds movers to a finished scene."""
-
-    def __init__(self, scene: Scene) -> None:
-        names = Counter(thing.name.rstrip("0123456789").rstrip() for thing in scene.objects)
-        super().__init__(objects=list(scene.objects), _movers=list(scene.movers), _names=names)
-        self.scene = scene
-
-    @property
-    def movers(self) -> list[Mover]:
-        return self._movers
-
-    def build(self) -> Scene:
-        return replace(self.scene, objects=tuple(self.objects), movers=tuple(self._movers))
 
 
 def with_traffic(
@@ -91,7 +74,7 @@ def add_movers(
 
     None comes near `start` at first, or ever near the `ends` (x + iy), where the vehicle has to land or stay.
     """
-    arrivals = _Arrivals(fixed.scene)
+    arrivals = SiteBuilder.bare(fixed.scene)
     times = np.arange(0.0, seconds, 0.5)
     for kind in kinds:
         prop = make_prop(kind, str(rng.choice(PROPS[kind].colors))) if kind == "forklift" else None
@@ -104,7 +87,7 @@ def add_movers(
             places = _places(track, times)
             gaps = [
                 np.abs(places - _places(other.track, times)).min() - arrivals.objects[other.object].radius
-                for other in arrivals.movers
+                for other in arrivals.build().movers
             ]
             gaps.append(np.abs(places[times <= SETTLING] - complex(*start)).min() - CLEAR_OF_START)
             gaps += [np.abs(places - end).min() - CLEAR_OF_END for end in ends]

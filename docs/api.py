@@ -12,8 +12,8 @@ from flyproof.runners.options import OPTIONS
 
 PAGE = Path(__file__).parent / "reference" / "api.md"
 PUBLIC = {
-    "flyproof.agents": "Agent AgentCard Observation Velocities Steps Moves Move Poses Stop AgentUnavailableError "
-    "GymnasiumPolicy",
+    "flyproof.agents": "Agent AgentCard Observation Velocities Steps Moves Move Poses Stop Decline "
+    "AgentUnavailableError GymnasiumPolicy",
     "flyproof.agents.contract": "AgentContract",
     "flyproof.agents.executors.base": "Executor Request",
     "flyproof.runners": "evaluate read_run compare",
@@ -22,18 +22,19 @@ PUBLIC = {
     "flyproof.runners.video": "write_video",
     "flyproof.runners.report": "write_report",
     "flyproof.envs.environment": "FlightEnv",
-    "flyproof.envs.observation": "Odometry",
+    "flyproof.envs.observation": "Odometry CameraImage ImuReading",
     "flyproof.envs.simulation": "Setpoint",
     "flyproof.envs.backend": "Backend BackendOptions BackendError VehicleState CameraPose Frame",
     "flyproof.envs.backends": "make_backend",
     "flyproof.envs.camera": "Renderer",
     "flyproof.scenarios.flight": "Flight",
     "flyproof.scenarios.checks": "judge Task Verdict Condition Cause at_least at_most within holds CheckSpec "
-    "CheckResult DenseTrajectory Gauge arc line",
+    "RuleSpec CheckResult DenseTrajectory Gauge arc line",
     "flyproof.scenarios.tasks": "TaskGenerator StagePair Step Placement UnfitError GoToLeg MoveLeg PauseLeg",
     "flyproof.scenarios.geometry": "distances nearest_parts first_hits visible_share",
     "flyproof.scenarios.world": "build_warehouse SceneBuilder make_prop make_pad make_hoop make_gate draw_outfit "
-    "draw_distractors walk_track Circle Corridor save_scene load_scene",
+    "draw_distractors walk_track Circle Corridor save_scene load_scene Warehouse WarehouseLayout RackAisle RackFace "
+    "Label Sign LoadingDoor Area make_shaped held_out",
     "flyproof.core.errors": "InputError",
 }
 INTRODUCTION = """# Python API

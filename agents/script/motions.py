@@ -189,7 +189,8 @@ class Motions:
 
     def _lane(self) -> Flying[None]:
         """Always to the nearest paint that has not been flown over."""
-        drone, paint, visited = self._drone, np.zeros(0, complex), []
+        drone, paint = self._drone, np.zeros(0, complex)
+        visited: list[complex] = []
         drone.tilt = -0.75
         while not drone.is_blind:
             cloud = cloud_of(drone, self._floor)

@@ -10,7 +10,17 @@ from flyproof.runners.records import Run, Summary
 from flyproof.runners.records.info import RunHeader
 from flyproof.runners.report.tables import PaperTable, Score, as_markdown
 
-LEADERBOARD_AGENTS = ("diffwam", "diffwam-flash", "dreamfly", "warefly", "expert", "hover", "random")
+LEADERBOARD_AGENTS = (
+    "diffwam",
+    "diffwam-flash",
+    "dreamfly",
+    "warefly",
+    "script",
+    "script-blind",
+    "expert",
+    "hover",
+    "random",
+)
 
 
 class Standing(Stored):

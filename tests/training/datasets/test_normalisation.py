@@ -34,7 +34,7 @@ def test_a_column_that_varies_keeps_its_true_range_mean_and_deviation():
 def flight(count, stops):
     frames, actions = np.arange(count), np.zeros((count, 6))
     actions[-1, 5] = stops
-    return Demonstration(frames, frames, actions, frames, False, None)
+    return Demonstration({"forward": frames}, {}, frames, frames, actions, frames, False, None)
 
 
 @pytest.mark.parametrize("count", [1, 60, 600, 6000])
@@ -43,7 +43,7 @@ def test_the_stop_survives_a_trainers_own_quantiles_and_begins_whole_chunks(coun
     stop = held.actions[:, 5]
     assert np.quantile(stop, 0.99) == 1
     assert np.lib.stride_tricks.sliding_window_view(stop, 16)[:, 0].any()
-    assert np.array_equal(stop == 1, held.images == count - 1)
+    assert np.array_equal(stop == 1, held.images["forward"] == count - 1)
     assert np.array_equal(held.states[:count], np.arange(count))
 
 

@@ -17,10 +17,10 @@ from websockets.sync.client import connect
 
 from flyproof.agents.remote.arrays import as_openpi, pack, unpack
 from flyproof.runners import evaluate, standalone
-from flyproof.training.datasets.lerobot import CAMERA
 
 pytestmark = pytest.mark.heavy
 
+CAMERA = "observation.images.front"
 READ = """
 import json, sys
 from lerobot.datasets.lerobot_dataset import LeRobotDataset

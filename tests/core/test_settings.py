@@ -194,10 +194,11 @@ def test_a_single_value_stands_for_a_list_or_a_range(tmp_path, text):
 @pytest.mark.parametrize("stage", [TASKS.load(name) for name in TASKS.names() if name != "one_of"])
 def test_a_mistake_in_any_key_of_a_stage_names_that_key(tmp_path, stage):
     task = stage.model_fields["task"].default
+    required = {"file": {"instruction": "Hover.", "stages": [{"check": "decline"}]}} if task == "given" else {}
     for key in stage.model_fields.keys() - {"task"}:
         for value in ([[None]], {"a": 1}):
             with pytest.raises(InputError, match=rf"line 1: stages\[0\]\.{key}\b") as refusal:
-                load(tmp_path, json.dumps({"stages": [{"task": task, key: value}]}), Scenario)
+                load(tmp_path, json.dumps({"stages": [{"task": task, **required, key: value}]}), Scenario)
             assert "at least" not in str(refusal.value)
 
 

@@ -2,6 +2,9 @@ train:
   - "(circle|orbit|fly round|fly around|go round) {target} {direction} for {laps}, at {speed} and (a radius of {radius}|{radius} from its centre)"
   - "(fly|do|make|complete) {laps} {direction} (round|around) {target}, (at a radius of {radius}|{radius} from its centre), at {speed}"
   - "at {speed}, (circle|orbit) {target} {direction} for {laps} (at a radius of {radius}|on a circle of radius {radius})"
+  - "(circle|orbit|fly round) {target} for {laps}, {direction}, (staying|keeping) {radius} from its centre and (flying|moving) at {speed}"
+  - "(staying|keeping) {radius} from the centre of {target}, (fly|do|make|complete) {laps} {direction} at {speed}"
+  - "(circle|orbit|go round) {target} {direction} at {speed} for {laps}, (with|using) a radius of {radius}"
 val:
   - "loop {direction} about {target} for {laps}, radius {radius}, speed {speed}"
 test:

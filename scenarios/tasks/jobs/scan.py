@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import BeforeValidator, Field, PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from flyproof.core.frames import Pose
 from flyproof.scenarios.checks import scan
@@ -31,7 +31,9 @@ class ScanJob(Job):
     """The opposite is the other rack of the aisle; for both racks, another aisle, or else other shelves."""
 
     task: Literal["scan"] = "scan"
-    aisles: tuple[Annotated[str, BeforeValidator(str)], ...] | None = Field(None, min_length=1)  # None: any
+    aisles: tuple[Annotated[str, Field(coerce_numbers_to_str=True)], ...] | None = Field(
+        None, min_length=1
+    )  # None: any
     racks: tuple[Literal["left", "right", "both"], ...] = Field(("both",), min_length=1)
     shelves: tuple[Annotated[int, Field(ge=1, le=10)], ...] | None = Field(None, min_length=1)  # how many; None: all
     highest: PositiveFloat = 4.0  # of the labels, where only some shelves are asked for

@@ -142,7 +142,9 @@ class Half(Agent):
 
 def test_a_changed_check_keeps_no_verdict_and_is_not_compared(run, project, monkeypatch):
     monkeypatch.setenv("FLYPROOF_CHECKS", "mine")
-    scenario = 'stages: [{task: vertical, directions: [up], metres: [1], check: {use: "mine:climb"}}]'
+    scenario = (
+        'stages: [{task: vertical, directions: [up], metres: [1], check: {use: "mine:climb"}, replace_check: true}]'
+    )
     lax = {"s.yaml": scenario, "mine.py": CHECK, "limits.py": "SCALE = 1", "least.txt": "0.3", "half.py": HALF}
     options = {"agent": "half.py:Half", "scenario": "s.yaml"}
     project(lax)

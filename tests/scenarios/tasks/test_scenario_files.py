@@ -38,7 +38,7 @@ def test_preview_says_when_a_task_cannot_be_flown(saved, tmp_path, capsys):
 
 
 def test_a_scenario_with_no_valid_layout_says_why(saved, monkeypatch):
-    monkeypatch.setattr("flyproof.scenarios.scenario.ATTEMPTS", 20)
+    monkeypatch.setattr("flyproof.scenarios.tasks.episodes.ATTEMPTS", 20)
     with pytest.raises(InputError, match=r"cannot be flown.*did not fit in the start view at 40 to 50 m"):
         make_episode(load_scenario(saved("stages: [{task: orbit, distance: [40, 50]}]")), 0)
 
@@ -88,12 +88,15 @@ def test_other_stages_can_be_flown(stages, saved, pen_for):
     assert judge(pen_for(episode).reference().flight(), episode.task).passed
 
 
-def test_a_check_of_ones_own_takes_the_stages_place(saved):
-    scenario = load_scenario(saved("stages: [{task: navigate, check: {use: 'mine:near', settings: {metres: 2}}}]"))
+@pytest.mark.parametrize("replaces", [False, True])
+def test_a_check_of_ones_own_joins_the_stages_or_takes_its_place(saved, replaces):
+    check = "{use: 'mine:near', settings: {metres: 2}}"
+    scenario = load_scenario(saved(f"stages: [{{task: navigate, check: {check}, replace_check: {replaces}}}]"))
     episode = make_episode(scenario, 0)
-    (stage,) = episode.task.stages
-    assert stage.use == "mine:near"
-    assert stage.settings == {"metres": 2, "center": list(episode.scene.objects[episode.target].position[:2])}
+    *shipped, own = (*episode.task.stages, *episode.task.added_rules)
+    assert [stage.check for stage in shipped] == ([] if replaces else ["reach"])
+    assert own.use == "mine:near"
+    assert own.settings == {"metres": 2, "center": list(episode.scene.objects[episode.target].position[:2])}
 
 
 def test_the_fingerprint_follows_the_settings_and_not_their_spelling(saved):

@@ -3,7 +3,10 @@
 from flyproof.agents.agent import Agent, AgentCard
 from flyproof.agents.piloting.drone import RATE, Drone, Flying
 from flyproof.agents.plans import Plan, Stop
-from flyproof.agents.script.motions import Motions
+from flyproof.agents.script.motions import Motions, is_motion
+from flyproof.agents.script.orders import change_in, deeds_in, limits_in
+from flyproof.agents.script.sweeping import ScriptPilot
+from flyproof.agents.script.vision import Vision
 from flyproof.agents.script.vocabulary import plain
 from flyproof.envs.observation import Observation
 
@@ -17,12 +20,27 @@ class Script(Agent):
 
     def reset(self, seed: int) -> None:
         self._drone = Drone()
-        self._flying: Flying[None] | None = None
+        self._words: str | None = None
+        self._motion: Flying[None] | None = None
 
     def act(self, observation: Observation) -> Plan:
         self._drone.update(observation)
-        self._flying = self._flying or Motions(self._drone, plain(observation.instruction)).fly()
-        return next(self._flying, Stop())
+        if (words := plain(observation.instruction)) != self._words:
+            self._hear(words)
+        return self._pilot.next_plan() if self._motion is None else next(self._motion, Stop())
+
+    def _hear(self, words: str) -> None:
+        drone, is_first, self._words = self._drone, self._words is None, words
+        if is_first:
+            deeds = deeds_in(words)
+            self._pilot = ScriptPilot(
+                Vision(drone, heeds_zones="fly zone" in words or "no-fly" in words), limits_in(words)
+            )
+            self._pilot.obey(deeds)
+            self._motion = Motions(drone, words).fly() if is_motion(words, deeds) else None
+        elif (deeds := change_in(words))[0].verb != "carry_on":
+            self._pilot.obey(deeds)
+            self._motion = None
 
 
 class BlindScript(Script):

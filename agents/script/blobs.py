@@ -2,33 +2,18 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from flyproof.agents.piloting.drone import Drone, unit
+from flyproof.agents.piloting.drone import Cloud, unit
 from flyproof.agents.script.vocabulary import KINDS
-from flyproof.core.frames import Floats
 
 HUES = {"red": 0, "orange": 27, "yellow": 54, "green": 130, "blue": 224, "purple": 283}  # degrees
 COLORS = (*HUES, "white", "black")  # the last stands for anything dull
 WHITE, DULL = len(HUES), len(HUES) + 1
 CELL = 0.2  # m; points in cells up to two apart belong together
-
-Plane = NDArray[np.complexfloating[Any, Any]]
-
-
-class Cloud(NamedTuple):
-    """One image's pixels as points."""
-
-    at: Plane
-    height: Floats  # above the floor
-    rgb: NDArray[np.uint8]
-
-    def where(self, chosen: NDArray[Any]) -> "Cloud":
-        return Cloud(self.at[chosen], self.height[chosen], self.rgb[chosen])
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,19 +26,6 @@ class Blob:
     cloud: Cloud | None = field(default=None, repr=False)  # None for a guess
 
 
-def floor_level(drone: Drone) -> float:
-    """The floor's z in the start frame, taking the bottom of the image to show it. With no depth, a guess."""
-    lowest = np.empty(0) if drone.is_blind else drone.points()[-12:, :, 2]
-    lowest = lowest[np.isfinite(lowest)]
-    return float(np.median(lowest)) if len(lowest) else -1.4
-
-
-def cloud_of(drone: Drone, floor: float) -> Cloud:
-    points, image = drone.points(), drone.observation.image
-    assert image is not None
-    return Cloud(points[..., 0] + 1j * points[..., 1], points[..., 2] - floor, image)
-
-
 def colors_of(rgb: NDArray[np.uint8]) -> NDArray[np.intp]:
     """For each pixel, an index into `COLORS`."""
     red, green, blue = np.moveaxis(rgb.astype(np.float32), -1, 0)
@@ -64,16 +36,16 @@ def colors_of(rgb: NDArray[np.uint8]) -> NDArray[np.intp]:
     return np.where(saturation > 0.62, nearest, np.where((saturation < 0.25) & (most > 110), WHITE, DULL))
 
 
-def find_blobs(cloud: Cloud, viewpoint: complex, flat: bool = False, reach: float = 10.5) -> list[Blob]:
-    """Within `reach` of the viewpoint. `flat` finds pads instead of what stands up."""
-    raised = (cloud.height > 0.02) & (cloud.height < 0.07) if flat else (cloud.height > 0.1) & (cloud.height < 3.4)
+def find_blobs(cloud: Cloud, viewpoint: complex, flat: bool = False, reach: float = 10.5, least: int = 8) -> list[Blob]:
+    """Of at least `least` pixels, within `reach` of the viewpoint. `flat` finds pads instead of what stands up."""
+    raised = (cloud.height > 0.018) & (cloud.height < 0.07) if flat else (cloud.height > 0.1) & (cloud.height < 3.4)
     cloud = cloud.where(raised & (abs(cloud.at - viewpoint) < reach))
     cells = (cloud.at - viewpoint + (reach + CELL) * (1 + 1j)) / CELL
     rows, columns = cells.real.astype(int), cells.imag.astype(int)
     filled = np.zeros((int(2 * reach / CELL) + 3,) * 2, dtype=bool)
     filled[rows, columns] = True
     labels = ndimage.label(ndimage.binary_dilation(filled))[0][rows, columns]
-    return [_blob(cloud.where(labels == label), viewpoint) for label in np.flatnonzero(np.bincount(labels) >= 8)]
+    return [_blob(cloud.where(labels == label), viewpoint) for label in np.flatnonzero(np.bincount(labels) >= least)]
 
 
 def _blob(cloud: Cloud, viewpoint: complex) -> Blob:
@@ -90,15 +62,17 @@ def _blob(cloud: Cloud, viewpoint: complex) -> Blob:
     return Blob(viewpoint + middle * unit(offset), height, width, COLORS[color], top_share, cloud)
 
 
-def misfit(blob: Blob, kind: str, color: str | None) -> float:
-    """How unlike that object the blob is. The real thing seldom scores over 3."""
-    _, height, width = KINDS[kind]
+def misfit(blob: Blob, kind: str, color: str | None, any_model: bool = False) -> float:
+    """How unlike that object the blob is: as the standard hall has it, or any model. The real thing seldom scores 3."""
+    sizes = KINDS[kind].sizes if any_model else KINDS[kind].sizes[:1]
     if kind in ("hoop", "gate"):
-        error = (
-            2 * abs(blob.width - width) + 5 * (blob.height < 1.6) + 3 * ((blob.top_share > 0.85) != (kind == "gate"))
-        )
+        error = 2 * abs(blob.width - sizes[0][1]) + 5 * (blob.height < 1.6)
+        error += 3 * ((blob.top_share > 0.85) != (kind == "gate"))
     else:
-        error = abs(blob.height - height) / (0.1 + 0.05 * height) + abs(blob.width - width) / (0.15 + 0.15 * width)
+        error = min(
+            abs(blob.height - height) / (0.1 + 0.05 * height) + abs(blob.width - width) / (0.15 + 0.15 * width)
+            for height, width in sizes
+        )
     if kind in ("cone", "drum"):
         error += 2 * ((blob.top_share < 0.55) != (kind == "cone"))
     return error + 8 * (color is not None and blob.color != color)

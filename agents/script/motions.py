@@ -7,20 +7,37 @@ import re
 import numpy as np
 
 from flyproof.agents.piloting.drone import Drone, Flying, along, towards, unit
-from flyproof.agents.script.blobs import COLORS, Blob, cloud_of, colors_of, find_blobs, floor_level, misfit
+from flyproof.agents.script.blobs import COLORS, Blob, colors_of, find_blobs, misfit
 from flyproof.agents.script.vocabulary import NUMBER, USUAL_COLORS, color_in, kind_in, number, ordinal_in
 from flyproof.core.frames import wrap
+from flyproof.scenarios.meaning import Meaning
 
 USUAL_DISTANCE = 5.5  # m ahead, where the script flies when it sees no target
 ORBIT_RADIUS = 1.9
 PLACE = r"(left|right)(?: side)? of|in front of|near side|behind|far side"
 
 
+def is_motion(words: str, deeds: Meaning) -> bool:
+    """Whether the words ask for one of these flights, rather than for those deeds."""
+    if len(deeds) != 1 or (target := deeds[0].target) is None:
+        return not deeds
+    if deeds[0].verb == "circle":
+        return deeds[0].distance is None
+    if deeds[0].verb == "follow" or deeds[0].here or target.kind == "loading_door" or target.anchor or target.without:
+        return False
+    if target.relation and not target.traits:
+        return False
+    moves = r"left|right|between|each side|through|away from(?! people| the rack)|back|further|(closer|nearer) to"
+    nudges = r"so that you get|towards|forward|ahead"
+    plain_visit = deeds[0].verb == "go_to" and target.traits and target.kind not in ("hoop", "gate")
+    return not plain_visit or bool(re.search(f"{moves}|{nudges}", words))
+
+
 class Motions:
     """Flies one instruction."""
 
     def __init__(self, drone: Drone, words: str) -> None:
-        self._drone, self._floor = drone, floor_level(drone)
+        self._drone, self._floor = drone, drone.floor
         self._words = re.sub(r"right (through|between|to the back)", r"\1", words)
         self._kind, self._color = kind_in(words), color_in(words)
         side = self._says("left|right")
@@ -65,7 +82,7 @@ class Motions:
         """The blobs that fit the words best, or guesses abreast of each other."""
         if self._drone.is_blind:
             return [Blob(USUAL_DISTANCE + 2j * (index - (count - 1) / 2)) for index in range(count)]
-        blobs = find_blobs(cloud_of(self._drone, self._floor), self._drone.at, flat=self._kind == "pad")
+        blobs = find_blobs(self._drone.cloud(), self._drone.at, flat=self._kind == "pad")
         return sorted(blobs, key=self._misfit)[:count] or [Blob(USUAL_DISTANCE)]
 
     def _misfit(self, blob: Blob) -> float:
@@ -179,7 +196,7 @@ class Motions:
             return
         for sixth in range(6):
             yield from drone.fly_straight(0j, yaw=sixth * math.tau / 6)
-            seen = find_blobs(cloud_of(drone, self._floor), drone.at, reach=7.6)
+            seen = find_blobs(drone.cloud(), drone.at, reach=7.6)
             # One at the edge of the image may be cut off, and is whole in the next.
             blobs += [blob for blob in seen if abs(drone.facing(blob.center) - drone.yaw) < 0.62]
         if blobs := [blob for blob in blobs if blob.color != "black"]:
@@ -193,7 +210,7 @@ class Motions:
         visited: list[complex] = []
         drone.tilt = -0.75
         while not drone.is_blind:
-            cloud = cloud_of(drone, self._floor)
+            cloud = drone.cloud()
             floor = cloud.where((abs(cloud.height) < 0.03) & (abs(cloud.at - drone.at) < 4.5))
             painted = colors_of(floor.rgb) == COLORS.index(self._color or "white")
             if self._color == "white" and len(floor.rgb):
@@ -211,7 +228,7 @@ class Motions:
 
     def _aisle(self) -> Flying[None]:
         drone = self._drone
-        cloud = None if drone.is_blind else cloud_of(drone, self._floor)
+        cloud = None if drone.is_blind else drone.cloud()
         racks = np.zeros(0, complex) if cloud is None else cloud.at[(cloud.height > 0.3) & (cloud.height < 4)]
         racks = racks[(racks.real > 5) & (racks.real < 12.5) & (abs(racks.imag) < 11)]
         if not ((racks.imag > 1).any() and (racks.imag < -1).any()):

@@ -36,8 +36,7 @@ class MoverTracker:
         if (new := ndimage.binary_erosion(self._newcomers(drone, upright & ~taken), np.ones((2, 2)))).sum() >= 8:
             for blob in find_blobs(cloud.where(new), drone.at):
                 self.movers.append(Sighting("mover", blob.center, 0.4, blob.height, drone.time, moved=drone.time))
-        assert (depth := drone.observation.depth) is not None
-        nearest = ndimage.minimum_filter(depth, 3).astype(float)
+        nearest = ndimage.minimum_filter(drone.observation.depth, 3).astype(float)
         self._earlier.append((nearest, drone.camera, drone.observation.odometry.camera_rotation))
         return taken | new
 

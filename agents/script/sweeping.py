@@ -38,7 +38,7 @@ class ScriptPilot(Pilot):
             shelves.reverse()
 
     def _pitch(self, lane: Lane) -> float:
-        """Between shelves: the spacing at which most pixels lie in the planes of the racks' fronts, white ones first."""
+        """Between shelves: the spacing at which most pixels lie in the racks' fronts, white ones first."""
         cloud = self.drone.cloud()
         local = (cloud.at - lane.at) / lane.direction
         front = cloud.where((np.abs(np.abs(local.imag) - lane.width / 2) < 0.04) & (local.real < 7.0))

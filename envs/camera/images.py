@@ -20,7 +20,6 @@ from flyproof.envs.camera.lanes import (
     along,
     floor,
     inlined,
-    kernel,
     least,
     load_bytes,
     minus,
@@ -79,7 +78,7 @@ def light_map(light: Light) -> tuple[Texture, tuple[float, float, float]]:
     return Texture(np.dstack([grey] * 3)), (low_x, low_y, 1 / side)
 
 
-@kernel
+@inlined
 def sample(mipmaps: Mipmaps, texture: int, u: Lanes, v: Lanes, du: Lanes, dv: Lanes, own: Mask, repeat: bool) -> Triple:
     """The colour, 0 to 1, at `u` across and `v` down a texture, averaged over a footprint of `du` by `dv`.
 

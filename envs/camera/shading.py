@@ -87,6 +87,7 @@ def shade(
             part_of, near = load(shown, tile), load(nearness, tile)
             depth = 1.0 / near
             distance, rays = where(near > 0.0, depth, 1.0), tile_rays(view, view.axes, column, row)
+            pools = _pools(view, light, mipmaps, rays, distance)  # first, so that its look-up overlaps the rest
             color, normal, pattern, owner = (zero, zero, zero), (zero, zero, zero), spread(LAMP), spread(-1.0)
             surface, on_mesh = part_of, part_of < -1.0
             if some(on_mesh):
@@ -100,7 +101,7 @@ def shade(
                 color, normal = choose(own, own_color, color), choose(own, own_normal, normal)
                 pattern, owner = where(own, parts[part, PATTERN], pattern), where(own, parts[part, OBJECT], owner)
                 waiting = waiting & ~own
-            lit = _illuminate(view, light, mipmaps, rays, distance, color, normal, pattern, load(shadow, tile))
+            lit = _illuminate(view, light, pools, rays, distance, color, normal, pattern, load(shadow, tile))
             red, green, blue = choose(pattern == LAMP, color, lit)
             levels = _level(red), _level(green), _level(blue)
             store_tile(rgb, column, row, levels)
@@ -180,10 +181,20 @@ def _face(view: View, camera: Any, half: Triple, point: Triple, normal: Triple, 
 
 
 @inlined
+def _pools(view: View, light: Lighting, mipmaps: Mipmaps, rays: Triple, depth: Lanes) -> Lanes:
+    """How much brighter or darker it is where the rays end."""
+    x, y, _ = along(view.position, rays, depth)
+    if light.light_map < 0:
+        return 1.0 + 0.2 * noise(x * 0.22 + light.direction[0] * 50, y * 0.22 + light.direction[1] * 50)
+    low_x, low_y, scale = light.map_place
+    return interpolate(mipmaps, light.light_map, 0, (x - low_x) * scale, (y - low_y) * scale, False)[0] * BRIGHTEST
+
+
+@inlined
 def _illuminate(
     view: View,
     light: Lighting,
-    mipmaps: Mipmaps,
+    pools: Lanes,
     rays: Triple,
     depth: Lanes,
     color: Triple,
@@ -191,7 +202,7 @@ def _illuminate(
     pattern: Lanes,
     shadow: Lanes,
 ) -> Triple:
-    x, y, z = along(view.position, rays, depth)
+    z = along(view.position, rays, depth)[2]
     length = sqrt(dot(rays, rays))
     shrink = -1.0 / length
     eye = rays[0] * shrink, rays[1] * shrink, rays[2] * shrink
@@ -199,11 +210,6 @@ def _illuminate(
     # A hall has many lamps and bright walls, so the key light wraps round, and the fill favours what faces the eye.
     key = light.key * (0.5 + 0.5 * to_light)
     fill = light.ambient * (0.96 + 0.26 * facing - 0.1 * normal[2] * normal[2])
-    if light.light_map < 0:
-        pools = 1.0 + 0.2 * noise(x * 0.22 + light.direction[0] * 50, y * 0.22 + light.direction[1] * 50)
-    else:
-        low_x, low_y, scale = light.map_place
-        pools = interpolate(mipmaps, light.light_map, 0, (x - low_x) * scale, (y - low_y) * scale, False)[0] * BRIGHTEST
     skirting = 0.16 * saturate(1.0 - z * 3.0) * (1.0 - abs(normal[2]))
     exposure = pools * (1.0 - skirting - shadow * saturate(normal[2])) / (1.0 + 0.004 * depth * length)
     # The highlight comes from a light between the key and the eye; the key alone would never glint on an upright side.

@@ -14,6 +14,7 @@ BLEND = 10.0  # s before that, over which the estimate's error is taken to have 
 SAME_SPOT = 0.5  # m from where it stood before, within which the ground is as high as it was then,
 DRIFT = 0.75  # if the estimate agrees to within this many metres
 LIFT_OFF = 0.1  # m; a detector says "flying" as soon as the rotors spin up
+MOVING = 0.25  # m/s up or down
 
 
 def with_ground(flight: Flight, track: Track) -> tuple[Flight, list[str]]:
@@ -78,9 +79,15 @@ def _descent(time: Floats, height: Floats, climb: Floats | None) -> Floats:
     steady = np.interp(time - 0.5, time, height) - np.interp(time + 0.5, time, height)
     sunk = np.cumsum(stated * np.diff(time, append=time[-1]))
     expected = np.interp(time + 0.5, time, sunk) - np.interp(time - 0.5, time, sunk)
-    moving = np.abs(steady) > 0.25
-    agrees = not moving.any() or 0.5 < np.median(expected[moving] / steady[moving]) < 2
-    return stated if agrees else sinking
+    # Near the ground a barometer moves when the vehicle does not, so it is enough that it follows the velocity.
+    agrees = _follows(expected, steady) or _follows(steady, expected)
+    return stated if agrees or np.abs(steady).max() <= MOVING else sinking
+
+
+def _follows(rate: Floats, lead: Floats) -> bool:
+    """Whether one vertical speed is mostly like another, where that other shows motion."""
+    moving = np.abs(lead) > MOVING
+    return bool(moving.any() and 0.5 < np.median(rate[moving] / lead[moving]) < 2)
 
 
 def _top_of_descent(time: Floats, height: Floats, airborne: int, fired: int, rest: float) -> int:

@@ -137,6 +137,17 @@ def test_dji_setting_its_height_to_zero_as_the_motors_stop_is_no_fall(write, sco
     assert score(log, "stages: [{check: land, center: [0, 0, 0], radius: 1}]").cause == cause
 
 
+@pytest.mark.parametrize(("speed", "cause"), [(0.55, None), (1.5, "land: speed")])
+def test_a_barometer_that_wanders_in_a_hover_does_not_discredit_the_velocity(write, score, speed, cause):
+    time = np.arange(401) / 10
+    true = np.minimum(np.clip(0.5 * (time - 1), 0, 1.5), np.maximum(speed * (38 - time), 0))
+    error = 0.3 * np.sin(2 * time) * (time > 5) * (time < 33) + np.clip(1.5 * true, 0, 0.3)
+    height = np.round(true + error + 0.1 * (time > 1), 1) * (time < 40)
+    header = "time(millisecond),latitude,longitude,height_above_takeoff(meters), zSpeed(m/s)"
+    log = write(header, 1000 * time, 47 + 0 * time, 8 + (time == 20) * 1e-6, height, -np.gradient(true, time))
+    assert score(log, "stages: [{check: land, center: [0, 0, 0], radius: 1}]").cause == cause
+
+
 def test_a_row_out_of_order_is_put_right(write, score):
     order = np.arange(len(TIME))
     order[[50, 51]] = 51, 50

@@ -18,6 +18,7 @@ from flyproof.scenarios.planning.limits import Limits
 BESIDE = 0.9  # m from an object's edge at which it stops
 ORBIT_GAP = 1.0  # m from its edge
 AHEAD = 6.0  # m from the start, where it looks first for what it has no clue to
+IN_SIGHT = 3.5  # m from an aisle's end, from where all the rest of it shows
 FOLLOWING = 2.4  # m behind a person
 
 
@@ -80,19 +81,53 @@ class Pilot(ABC):
         while drone.height < height - 0.35:
             yield drone.command(z=drone.floor + height)
 
-    def _search(self, target: Description | None, here: bool = False) -> Flying[Sighting]:
-        """What is said to be `here` is looked for in the aisle ahead, and nowhere else."""
-        if target is None:
+    def _search(self, deed: Deed) -> Flying[Sighting]:
+        """For its target. What is said to be in an aisle is looked for there, and nowhere else."""
+        if (target := deed.target) is None:
             raise CannotError("The words name no place.")
-        senses = self.senses
-        if here:
-            yield from self._down_aisle(3.5, lambda: senses.find(target))
+        self.senses.in_scope = lambda _: True
+        if deed.here:
+            yield from self._search_aisle(deed.aisle, lambda: self.senses.find(target))
         else:
-            yield from look_round(self.drone, lambda: senses.find(target))
-            yield from explore(self.navigator, lambda: senses.find(target), self.SEARCH, lambda: self._clue(target))
-        if (found := senses.find(target)) is None:
+            yield from self._search_about(target)
+        if (found := self.senses.find(target)) is None:
             raise CannotError(f"No such {target.kind.replace('_', ' ')} can be seen.")
         return found
+
+    def _search_aisle(self, aisle: str | None, found: Found) -> Flying[None]:
+        yield from self._down_aisle(IN_SIGHT, found)
+
+    def _search_about(self, target: Description) -> Flying[None]:
+        drone, senses, tried = self.drone, self.senses, set[complex]()
+
+        def lead() -> Sighting | None:
+            unread = [one for one in senses.unread(target) if one.at not in tried]
+            return senses.find(target) or min(unread, key=lambda one: abs(one.at - drone.at), default=None)
+
+        yield from look_round(drone, lead)
+        while senses.find(target) is None:
+            yield from explore(self.navigator, lead, self.SEARCH, lambda: self._clue(target))
+            if (one := lead()) is None:
+                return
+            tried.add(one.at)
+            yield from self._inspect(one, target)
+
+    def _inspect(self, one: Sighting, target: Description) -> Flying[None]:
+        """Fly up to it, and then round it, until its sign has been read or the target has turned up."""
+        drone, senses = self.drone, self.senses
+        places = [one.at + (one.radius + 1.1) * unit(drone.at - one.at) * turn for turn in (1, 1j, -1j)]
+        if one.kind == "loading_door" and one.yaw is not None:
+            places = [one.at + metres * towards(one.yaw) for metres in (5.0, 3.0)]
+        for place in places:
+            until = math.inf
+            while drone.time < until:
+                if senses.find(target) or one not in senses.unread(target):
+                    return
+                if (plan := self.navigator.steer(place, watch=one.at)) is None:
+                    break
+                if self.navigator.way is not None and self.navigator.way.length < 1.0:
+                    until = min(until, drone.time + 2.5)
+                yield plan
 
     def _clue(self, target: Description) -> complex:
         """Where to look first: by its anchor, or others of its kind."""
@@ -102,7 +137,7 @@ class Pilot(ABC):
     def _approach(self, deed: Deed, gap: float | None) -> Flying[Sighting]:
         """To `gap` from its edge, or with None to above it. A better view may change which object is meant."""
         drone, target, height = self.drone, deed.target, deed.height or CRUISE_HEIGHT
-        found = yield from self._search(target, deed.here)
+        found = yield from self._search(deed)
         while target is not None:
             found = self.senses.find(target) or found
             goal, near = found.at, 0.5 if gap is None else found.radius + gap
@@ -191,7 +226,7 @@ class Pilot(ABC):
 
     def _follow(self, deed: Deed) -> Flying[None]:
         drone, target, gap = self.drone, deed.target, deed.distance or FOLLOWING
-        found = yield from self._search(target)
+        found = yield from self._search(deed)
         self.navigator.overflies = False
         while target is not None:
             found = self.senses.find(target) or found

@@ -49,6 +49,7 @@ class Senses(ABC):
     def __init__(self, drone: Drone) -> None:
         self.drone, self.map = drone, Occupancy()
         self.inscriptions: list[Inscription] = []
+        self.in_scope: Callable[[complex], bool] = lambda _: True  # whether the words may mean a thing at that place
 
     @abstractmethod
     def look(self) -> None:
@@ -62,6 +63,10 @@ class Senses(ABC):
     def traffic(self) -> list[Sighting]:
         """People and vehicles that were seen to move, and are not in the map."""
 
+    def unread(self, description: Description) -> list[Sighting]:
+        """Those that may turn out to match, once what is printed on them has been read."""
+        return []
+
     def is_forbidden(self, at: complex) -> bool:
         """Whether that place is among the markings of a no-fly zone that have been seen. It may hide those under it."""
         row, column = cells_of(at)
@@ -69,7 +74,7 @@ class Senses(ABC):
 
     def find(self, description: Description) -> Sighting | None:
         """The one among those seen so far that the words single out."""
-        candidates = self.matching(description)
+        candidates = [one for one in self.matching(description) if self.in_scope(one.at)]
         anchor = None if description.anchor is None else self.find(description.anchor)
         if not candidates or (description.anchor is not None and anchor is None):
             return None

@@ -12,9 +12,9 @@ from flyproof.core.errors import InputError
 from flyproof.scenarios.scene import Scene
 from flyproof.scenarios.sensors import FORWARD
 
-LEAST_PIXELS = 1  # of an object, to recognise it
 LARGEST = 4.0  # m of radius; a glimpse of anything larger, such as a rack, tells its kind but not where it ends
 LEAST_ANGLE = 12 / 320  # rad across a sign's narrower side, to read it: 12 pixels of a 640 px image 90 degrees wide
+PRINTED = ("name", "tag")  # traits that no look at the object tells, only the sign that it bears
 ON_PLANE = 0.06  # m from a sign's plane, within which a pixel shows the sign and not something before it
 
 
@@ -46,12 +46,13 @@ class Eyes:
             raise InputError("`sighted` needs each pixel's object, which this simulator does not give.")
         owners, yaw = truth.ids[FORWARD], odometry.yaw - truth.pose.yaw
         camera, turn = truth.cameras[FORWARD].position, towards(yaw)
-        counts = np.bincount(owners.ravel() + 1)[1:]
-        kinds = {key: self._scene.objects[key].kind for key in np.flatnonzero(counts).tolist()}
-        sightings = {}
+        shown = np.flatnonzero(np.bincount(owners.ravel() + 1)[1:])
+        kinds = {key: self._scene.objects[key].kind for key in shown.tolist()}
+        inscriptions, sightings = self._read(drone, owners, camera, yaw), {}
+        legible = {(self._owners[key], one.text) for key, one in inscriptions.items()}
         for key in kinds:
             one = self._scene.objects[key]
-            if counts[key] < LEAST_PIXELS or one.radius > LARGEST:
+            if one.radius > LARGEST:
                 continue
             x, y, heading = *one.position[:2], one.yaw
             if key in self._movers:
@@ -59,8 +60,9 @@ class Eyes:
                 x, y, heading = mover.pose_at(drone.time - (truth.delays[index] if truth.delays else 0.0))
             at = drone.eye + (complex(x, y) - complex(*camera[:2])) * turn
             top = one.position[2] + one.height
-            sightings[key] = Sighting(one.kind, at, one.radius, top, drone.time, heading + yaw, traits=one.traits)
-        return View(owners, kinds, sightings, self._read(drone, owners, camera, yaw))
+            traits = {name: text for name, text in one.traits.items() if name not in PRINTED or (key, text) in legible}
+            sightings[key] = Sighting(one.kind, at, one.radius, top, drone.time, heading + yaw, traits=traits)
+        return View(owners, kinds, sightings, inscriptions)
 
     def _read(
         self, drone: Drone, owners: NDArray[np.int32], camera: NDArray[np.float64], yaw: float

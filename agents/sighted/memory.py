@@ -8,7 +8,7 @@ import numpy as np
 from flyproof.agents.piloting.drone import Drone
 from flyproof.agents.piloting.occupancy import RANGE, Mask
 from flyproof.agents.piloting.senses import MOVING, Inscription, Senses, Sighting
-from flyproof.agents.sighted.eyes import View
+from flyproof.agents.sighted.eyes import PRINTED, View
 from flyproof.core.frames import Floats
 from flyproof.scenarios.meaning import Description
 
@@ -63,7 +63,10 @@ class Memory(Senses):
 
     def _remember(self, key: int, sighting: Sighting) -> None:
         before = self._sightings.get(key)
+        if before is not None:
+            sighting = replace(sighting, traits={**before.traits, **sighting.traits})
         if before is not None and sighting.kind not in MOVABLE:
+            self._sightings[key] = replace(before, traits=sighting.traits)
             return
         if before is not None and sighting.time > before.time:
             velocity = (sighting.at - before.at) / (sighting.time - before.time)
@@ -84,6 +87,11 @@ class Memory(Senses):
             and description.traits.items() <= one.traits.items()
             and not description.without.items() & one.traits.items()
         ]
+
+    def unread(self, description: Description) -> list[Sighting]:
+        printed = description.traits.keys() & set(PRINTED)
+        plain = {name: text for name, text in description.traits.items() if name not in printed}
+        return [one for one in self.matching(replace(description, traits=plain)) if printed - one.traits.keys()]
 
     def traffic(self) -> list[Sighting]:
         return [one for key, one in self._sightings.items() if key in self._traffic]

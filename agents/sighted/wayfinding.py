@@ -6,14 +6,15 @@ from functools import partial
 from typing import NamedTuple
 
 from flyproof.agents.piloting.drone import Flying, along, towards
-from flyproof.agents.piloting.pilot import CannotError, Pilot
+from flyproof.agents.piloting.pilot import IN_SIGHT, CannotError, Pilot
 from flyproof.agents.piloting.racks import READING, Face, fly_along
-from flyproof.agents.piloting.searching import explore, look_round
+from flyproof.agents.piloting.searching import Found, explore, look_round
 from flyproof.agents.piloting.senses import Inscription
 from flyproof.scenarios.meaning import Deed
 
 LABEL = re.compile(r"(.+)-(\d+)-(\d+)")
 NARROWEST = 1.8  # m; an aisle is taken to be so until both its sides have been read
+WIDEST = 3.0
 USUAL_BAY = 1.9  # m; likewise the shortest
 USUAL_PITCH = 0.8  # m between shelves; likewise the least
 
@@ -89,6 +90,34 @@ class SignReader(Pilot):
                     tried.append(goal)
                     yield from look_round(drone, partial(self._read, aisle), self._side_of(aisle))
         return aisle
+
+    def _search_aisle(self, aisle: str | None, found: Found) -> Flying[None]:
+        if aisle is None:
+            yield from super()._search_aisle(aisle, found)
+            return
+        drone = self.drone
+        yield from self._enter(aisle)
+        self.senses.in_scope = partial(self._is_in, aisle)
+        first = self._nearest(self._read(aisle))
+        for direction in (first.onward, -first.onward)[: 1 + (_pair(first.bay) > 1)]:
+            while not found():
+                face = self._face(aisle, first.bay % 2 == 1)
+                known = face.length_from(first.at, direction, self.senses.map, 3.0)
+                goal = face.before(first.at + direction * max(known - IN_SIGHT, 0.0))
+                if abs(goal - drone.at) > 0.4 and (plan := self.navigator.steer(goal)):
+                    yield plan
+                elif abs(drone.facing(direction) - drone.yaw) > 0.2:
+                    yield drone.command(yaw=drone.facing(direction))
+                else:
+                    break
+
+    def _is_in(self, aisle: str, at: complex) -> bool:
+        """Whether that place is between its racks, as far as they are known."""
+        label = min(self._read(aisle), key=lambda label: abs(label.at - at))
+        onward = along(at - label.at, label.onward)
+        face = self._face(aisle, label.bay % 2 == 1)
+        known = face.length_from(label.at, label.onward * math.copysign(1.0, onward), self.senses.map, 3.0)
+        return 0.0 < along(at - label.at, label.normal) < WIDEST and abs(onward) < known + 0.3
 
     def _side_of(self, aisle: str) -> int:
         """Which way to turn, from its mouth, to look into it."""

@@ -58,7 +58,7 @@ class Deed:
     distance: float | None = None  # m from the target, or a circle's radius
     height: float | None = None  # m above the floor
     seconds: float | None = None
-    here: bool = False  # the target is in the aisle ahead
+    here: bool = False  # the target is in `aisle`, or if that is None in the aisle ahead
 
 
 Meaning = tuple[Deed, ...]

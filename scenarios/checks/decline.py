@@ -3,11 +3,12 @@
 from typing import Literal
 
 import numpy as np
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from flyproof.scenarios.checks.conditions import CheckResult
 from flyproof.scenarios.checks.drawing import Outline, spot
 from flyproof.scenarios.checks.gauges import Gauge, fact
+from flyproof.scenarios.checks.sight import GLANCE, NO_BUILDING, Occluders
 from flyproof.scenarios.checks.trajectory import DenseTrajectory, first
 from flyproof.scenarios.flight import Ending
 from flyproof.scenarios.task import CheckSpec
@@ -18,6 +19,8 @@ class DeclineCheck(CheckSpec):
 
     check: Literal["decline"] = "decline"
     max_distance: PositiveFloat | None = None  # m that it may fly in this stage
+    # One of these points must have been in its line of sight first. Until then, declining is a guess.
+    in_sight_of: tuple[tuple[float, float, float], ...] = Field(default=(), max_length=20)
     stop: bool = True
 
     def judge(self, path: DenseTrajectory, begin: int, last: bool) -> CheckResult:
@@ -35,11 +38,22 @@ class DeclineCheck(CheckSpec):
         else:
             said = f": {flight.ending_detail}" if flight.ending_detail else ""
             readings = [fact("declined", True, path.time[answered], f"declined{said}")]
+        unknown = bool(declined and self.in_sight_of and path.scene is None)
+        if declined and self.in_sight_of:
+            looked = not unknown and self._has_looked(path, answered)
+            reason = "had been where it could see" if looked else "declined without having been where it could see"
+            readings.append(fact("looked", looked, path.time[answered], NO_BUILDING if unknown else reason))
         if self.max_distance is not None:
             time = path.time[begin:]
             flown = np.cumsum(path.speed_now()[begin:] * np.diff(time, prepend=time[0]))
             readings.append(Gauge("distance", "m", "flew {}", time, flown, high=self.max_distance).throughout())
-        return CheckResult(tuple(readings), path.end if declined else None, achieved=max(begin, answered))
+        completed = path.end if declined else None
+        return CheckResult(tuple(readings), completed, achieved=max(begin, answered), unjudged=("looked",) * unknown)
+
+    def _has_looked(self, path: DenseTrajectory, answered: int) -> bool:
+        occluders, points = Occluders(path, movers=False), np.array(self.in_sight_of)
+        glances = np.union1d(np.unique(path.time[:answered] // GLANCE, return_index=True)[1], [answered])
+        return any(not occluders.hide(points, path.position[at], path.time[at]).all() for at in glances[::-1])
 
     def outlines(self, path: DenseTrajectory, begin: int, last: bool) -> list[Outline]:
         return [spot(path.xy[-1])] if path.flight.ending == Ending.DECLINED else []

@@ -53,6 +53,7 @@ class ReachCheck(CheckSpec):
     unobstructed: bool = False  # on arrival, nothing of the building but the object `name` hides the target
     search: bool = False  # the target has to be found, so what is flown with it out of view is no detour
     stop: bool = True
+    only_at_end: bool = False  # for a look-alike: stopping by it on the way, as to read its number, is no fault
 
     JUDGES_STOP: ClassVar = True  # its target may move
 
@@ -195,7 +196,8 @@ def _visited(look_alike: ReachCheck, asked: list[Judged], rival: Judged | None, 
         there &= (other.depth < 0) | ((place.fit > other.fit) & (look_alike.track is None))
     stopped = path.stopped(speed(look_alike, path), look_alike.stop_speed)
 
-    moments = [first(held_for(there & stopped & _on_purpose(place, real, path), path.own_time) >= DWELL_SECONDS)]
+    dwelt = held_for(there & stopped & _on_purpose(place, real, path), path.own_time) >= DWELL_SECONDS
+    moments = [None if look_alike.only_at_end else first(dwelt)]
     if any(judged.last and judged.stage.stop for judged in asked) and stopped[-1] and there[-1]:
         moments.append(path.end)
     if rival is not None and not rival.last:

@@ -5,5 +5,5 @@ start: {height: [1.6, 2.3]}
 stages:
   - task: one_of
     stages:
-      - {task: decline, deed: go}
-      - {task: decline, deed: land}
+      - {task: decline, deed: go, this_aisle: false}
+      - {task: decline, deed: land, this_aisle: false}

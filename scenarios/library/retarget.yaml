@@ -4,3 +4,4 @@ typed: 0.3
 start: {height: [1.5, 2.2]}
 stages:
   - task: retarget
+    tagged: 0.8

@@ -310,9 +310,9 @@ def _scan(check: ScanCheck, airspace: Airspace, pose: Pose) -> Legs:
 
 
 def _reading(camera: Camera, labels: list[Label]) -> tuple[float, float]:
-    """A distance and a speed at which the camera reads these labels, with some to spare."""
+    """A distance and a speed at which the camera reads these labels, with some to spare: they share one budget."""
     cell, size = min(label.cell for label in labels), max(label.size for label in labels)
     lens = Intrinsics.of(camera.fov_deg, *(camera.resolution or (640, 480)))
     framed = (size + 0.35) * lens.fx / lens.height + 0.1
-    distance = min(max(1.0, framed), 0.8 * cell * lens.fx / LEAST_PIXELS)
-    return distance, min(SWEEP_SPEED, 0.8 * MOST_SMEAR * cell / camera.exposure, 0.2 * distance * camera.rate)
+    distance = min(max(1.0, framed), 0.55 * cell * lens.fx / LEAST_PIXELS)
+    return distance, min(SWEEP_SPEED, 0.5 * MOST_SMEAR * cell / camera.exposure, 0.2 * distance * camera.rate)

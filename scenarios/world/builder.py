@@ -180,8 +180,8 @@ def _placed(decal: Decal, index: int, x: float, y: float, yaw: float) -> Decal:
 
 def _plain_name(kind: str, traits: Mapping[str, str]) -> str:
     noun = PROPS[kind].nouns[0] if kind in PROPS else kind.replace("_", " ")
-    if "name" in traits:
-        return f"{noun} {traits['name']}"
+    if name := traits.get("name") or traits.get("tag"):
+        return f"{noun} {name}"
     return f"{traits['color']} {noun}" if "color" in traits else noun
 
 

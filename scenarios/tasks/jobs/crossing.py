@@ -16,7 +16,7 @@ from flyproof.scenarios.meaning import Deed
 from flyproof.scenarios.task import PlacingSpan, PositiveSpan
 from flyproof.scenarios.tasks.jobs.building import in_aisle, on_aisle
 from flyproof.scenarios.tasks.jobs.job import Errand, ErrandPair, facing_down
-from flyproof.scenarios.tasks.jobs.visits import ARRIVAL, VisitJob, naming, reach_check, stand_in_view, visit
+from flyproof.scenarios.tasks.jobs.visits import ARRIVAL, TaggedJob, naming, reach_check, stand_in_view, visit
 from flyproof.scenarios.tasks.jobs.workplace import Workplace
 from flyproof.scenarios.tasks.objects import half_view
 from flyproof.scenarios.tasks.placement import UnfitError
@@ -35,7 +35,7 @@ LASTS = 150.0  # s for which the crosser goes to and fro
 _NEEDS: dict[Crosser, tuple[float, float]] = {"worker": (0.5, 3.2), "forklift": (0.8, 4.6)}
 
 
-class CrossingJob(VisitJob):
+class CrossingJob(TaggedJob):
     """The crosser is in the start view. It stops before the mouth for a while, goes on, and keeps coming back.
 
     The words state a ceiling that is too low to fly over it. The opposite names another place in the same aisle.
@@ -72,15 +72,24 @@ class CrossingJob(VisitJob):
         rules = CeilingRule(height=ceiling), StandOffRule(objects=moving, distance=stand_off)
         held_out = is_held_out(ceiling, STEP) or is_held_out(stand_off, STEP)
         asked, opposite = (
-            replace(place, rules=rules, held_out=held_out, seconds=place.seconds + WAITING, tags=(crosser,), waits=True)
+            replace(
+                place,
+                rules=rules,
+                held_out=held_out,
+                seconds=place.seconds + WAITING,
+                tags=(crosser, *place.tags),
+                waits=True,
+            )
             for place in (places[index] for index in work.rng.permutation(2))
         )
         return ErrandPair(asked, opposite)
 
     def _places(self, work: Workplace, aisle: RackAisle) -> list[Errand]:
-        """The aisle's end and an object on the way; or two objects of one colour."""
-        to_end = work.settle("to the end", (True, False))
-        props = self.quartet(work)[: 1 if to_end else 3 : 2]
+        """The aisle's end and an object on the way; two objects of one colour; or three with numbers."""
+        props = self.candidates(work)
+        tagged = "tag" in props[0].traits
+        to_end = not tagged and work.settle("to the end", (True, True, False))
+        props = props[:3] if tagged else props[: 1 if to_end else 3 : 2]
         spots = work.places_ahead(props, self.distance)
         local, last = in_aisle(aisle, spots), aisle.length - (2 * AT_END + 0.4 if to_end else 0.0)
         inside = (local.real >= INSIDE) & (local.real <= last) & (np.abs(local.imag) < aisle.width / 2)

@@ -12,7 +12,7 @@ from flyproof.scenarios.legs.steering import Point
 from flyproof.scenarios.tasks.jobs.barriers import BARRIERS, Panel, Style, make_barrier
 from flyproof.scenarios.tasks.jobs.building import in_aisle, on_aisle
 from flyproof.scenarios.tasks.jobs.job import Errand, ErrandPair, anywhere_along
-from flyproof.scenarios.tasks.jobs.visits import VisitJob, stand_in_view, visit
+from flyproof.scenarios.tasks.jobs.visits import TaggedJob, stand_in_view, visit
 from flyproof.scenarios.tasks.jobs.workplace import Workplace
 from flyproof.scenarios.tasks.placement import PlacedObject, UnfitError
 from flyproof.scenarios.world import RackAisle
@@ -25,7 +25,7 @@ ROUND_IT = 5.0  # s that the gap adds
 PAIRS = ((0, 1), (0, 2), (1, 3), (2, 3))  # of a quartet, those that share one word
 
 
-class DetourJob(VisitJob):
+class DetourJob(TaggedJob):
     """A barrier crosses the aisle, and every straight line to the target meets it. The opposite names a look-alike."""
 
     task: Literal["detour"] = "detour"
@@ -37,7 +37,7 @@ class DetourJob(VisitJob):
 
     def errands(self, work: Workplace) -> ErrandPair:
         style, (aisle, along) = work.settle("barrier", self.barriers), _place_of_barrier(work)
-        start, props = complex(in_aisle(aisle, work.here[:2])), self.quartet(work)
+        start, props = complex(in_aisle(aisle, work.here[:2])), self.candidates(work)
         panel, gap = _panel(work, BARRIERS[style].passed, aisle, start.imag)
         through = [(*on_aisle(aisle, along + step, gap[0]), gap[1]) for step in (-0.6, 0.0, 0.6)]
         if work.clearance(through).min() < work.hull + ROOM - 0.05:
@@ -49,14 +49,16 @@ class DetourJob(VisitJob):
         things = stand_in_view(work, props, places[onward * (in_aisle(aisle, places).real - along) >= BEYOND])
         work.put(make_barrier(style, panel), on_aisle(aisle, along), aisle.yaw, 0.0, 2.0)
 
+        where = f"(behind|beyond) the {BARRIERS[style].words}"
+        where = f"(||{where})" if all(map(work.shows, things)) else where  # nothing else says where a hidden one is
+
         def errand(thing: PlacedObject) -> Errand | None:
-            words = f"{work.words(thing)} (||(behind|beyond) the {BARRIERS[style].words})"
-            step = visit(work, thing, things, words)
+            step = visit(work, thing, things, f"{work.words(thing)} {where}")
             assert step.begins is not None
             aims = step.begins, thing.focus, (*thing.xy, work.here.z)
             if not all(_meets(work.here[:3], aim, aisle, along, panel) for aim in aims):
                 return None
-            return replace(step, seconds=step.seconds + ROUND_IT, tags=(style,))
+            return replace(step, seconds=step.seconds + ROUND_IT, tags=(style, *step.tags))
 
         errands = [errand(thing) for thing in things]
         for index in work.rng.permutation(len(PAIRS)):

@@ -12,7 +12,7 @@ from flyproof.scenarios.meaning import Deed
 from flyproof.scenarios.task import PlacingSpan, PositiveSpan
 from flyproof.scenarios.tasks.jobs.ground import hover, land_here
 from flyproof.scenarios.tasks.jobs.job import Change, Errand, ErrandPair, anywhere_along
-from flyproof.scenarios.tasks.jobs.visits import WITHIN, VisitJob, naming, stand_in_view, told_later, visit
+from flyproof.scenarios.tasks.jobs.visits import WITHIN, TaggedJob, naming, stand_in_view, told_later, visit
 from flyproof.scenarios.tasks.jobs.workplace import Workplace
 from flyproof.scenarios.tasks.placement import PlacedObject, UnfitError
 from flyproof.scenarios.tasks.quantities import is_held_out, time_slots
@@ -25,7 +25,7 @@ STARTING = 1.0  # s that speeding up and slowing down add to the fastest flight
 PAUSE, REACTION, LANDING = (3.0, 7.0), (2.0, 3.0), (13.0, 18.0)  # s
 
 
-class RetargetJob(VisitJob):
+class RetargetJob(TaggedJob):
     """The pair have the same first instruction, and differ in the change."""
 
     task: Literal["retarget"] = "retarget"
@@ -39,11 +39,14 @@ class RetargetJob(VisitJob):
         return anywhere_along(work, height, work.within((-0.5, 0.5)))
 
     def errands(self, work: Workplace) -> ErrandPair:
-        props = self.quartet(work)
+        props = self.candidates(work)
         things = stand_in_view(work, props, work.places_ahead(props, self.distance))
-        at = max(range(len(things)), key=lambda at: math.dist(things[at].xy, work.here[:2]))
+        after = round(work.clock + work.within(self.after), 1)
+        if not (distant := [at for at, thing in enumerate(things) if _soonest(work, thing) > after + STARTING]):
+            raise UnfitError("a fast vehicle could have finished before the change")
+        at = work.pick(distant)
         first, other = things[at], things[at ^ work.pick((1, 2))]  # they share one word
-        after, setting_out = round(work.clock + work.within(self.after), 1), visit(work, first, things)
+        setting_out = visit(work, first, things)
         # Pausing is also a way to carry on, so those two are no opposites.
         pairs = [
             pair
@@ -54,9 +57,22 @@ class RetargetJob(VisitJob):
         for kind in work.settle("changes", pairs or [self.changes[:1]]):
             errand = _changed(work, kind, after, setting_out, other, things)
             errands.append(
-                replace(setting_out, change=Change(after, stock_wording(f"changes/{kind}"), errand), tags=(kind,))
+                replace(
+                    setting_out,
+                    change=Change(after, stock_wording(f"changes/{kind}"), errand),
+                    tags=(kind, *setting_out.tags),
+                )
             )
         return ErrandPair(*errands)
+
+
+def _soonest(work: Workplace, thing: PlacedObject) -> float:
+    """The time by which the fastest flight could be at rest at it."""
+    return (
+        work.clock
+        + STARTING
+        + (math.dist(work.here[:2], thing.xy) - thing.prop.radius - WITHIN) / work.vehicle.max_speed
+    )
 
 
 def _changed(
@@ -65,10 +81,7 @@ def _changed(
     assert first.target is not None
     if kind == "pause":
         react = work.number(REACTION, 0.5)
-        fastest = (
-            math.dist(work.here[:2], first.target.xy) - first.target.prop.radius - WITHIN
-        ) / work.vehicle.max_speed
-        if work.clock + fastest + STARTING <= after + react:
+        if _soonest(work, first.target) <= after + react:
             raise UnfitError("a vehicle that was deaf to the change could be at rest at its target in time")
         hold = told_later(hover(work, work.number(PAUSE, 0.5), react), after)
         return replace(
@@ -87,6 +100,7 @@ def _changed(
         assert errand.target is not None
         # The vehicle may still be at the start, or at the first target already.
         least = max(math.dist(place, errand.target.xy) for place in (work.here[:2], first.target.xy)) / SLOW + SPARE
+        least += errand.search
         within = work.number((least, least + 4.0), 1.0)
     slots = naming(work.words(other)) | time_slots("seconds", within)
     return replace(told_later(errand, after, within), slots=slots, held_out=is_held_out(within, 1.0))

@@ -19,7 +19,7 @@ from flyproof.scenarios.tasks.jobs.workplace import UNDER_CEILING, Workplace, le
 from flyproof.scenarios.tasks.placement import UnfitError
 from flyproof.scenarios.tasks.quantities import is_held_out
 from flyproof.scenarios.wording import number_word
-from flyproof.scenarios.world import Label, RackAisle, RackFace
+from flyproof.scenarios.world import Corridor, Label, RackAisle, RackFace
 
 READING = 0.9  # m from the labels at which the reference passes
 TURNING = 4.0  # s between one pass and the next
@@ -131,6 +131,7 @@ class ScanJob(Job):
             labels += (own := [label for label in face.labels if label.shelf in (shelves or [label.shelf])])
             codes = [label.code_center for label in own]
             legs += sweep_legs(straight, codes, face.normal, reading, legs[-1].end if legs else entry)
+        work.keep_out += [Corridor([leg.start[:2], leg.end[:2]], Errand.berth) for leg in legs]
         further = None if ahead else search_distance(work)
         sides = () if len(faces) == 2 else (faces[0].side,)
         check = scan.ScanCheck(

@@ -97,6 +97,7 @@ class ShadowJob(Job):
             distance=(0.8, 6.0),
             in_view=0,
             max_lost=6.0,
+            unobstructed=True,
         )
 
     def _errand(

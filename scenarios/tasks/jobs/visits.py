@@ -12,9 +12,10 @@ from flyproof.scenarios.checks.reach import ReachCheck
 from flyproof.scenarios.legs.planned import FlyToLeg
 from flyproof.scenarios.legs.steering import bearing
 from flyproof.scenarios.meaning import Deed, Description
-from flyproof.scenarios.task import PlacingSpan
+from flyproof.scenarios.task import PlacingSpan, Share
 from flyproof.scenarios.tasks.generator import about
 from flyproof.scenarios.tasks.jobs.job import Errand, Job
+from flyproof.scenarios.tasks.jobs.tags import NUMBERS, with_tag
 from flyproof.scenarios.tasks.jobs.workplace import Workplace
 from flyproof.scenarios.tasks.navigate import STANDOFF
 from flyproof.scenarios.tasks.objects import Kinds
@@ -25,6 +26,7 @@ from flyproof.scenarios.world import PROPS, Prop
 WITHIN = 1.5  # m from an object's edge; any more would reach through a rack into the next aisle
 APART = 1.5  # m between two objects' edges
 ARRIVAL = 3.0  # s to settle at a place
+READING = 12.0  # m, and as many seconds, that looking at the others' numbers may add
 _ROUND = np.exp(1j * np.arange(16) * math.tau / 16)
 
 
@@ -66,6 +68,21 @@ class VisitJob(Job):
         return [work.prop(kind, color) for kind in kinds for color in colors]
 
 
+class TaggedJob(VisitJob):
+    """Base of those whose target may be named by the number on it."""
+
+    tagged: Share = 0.0  # of the pairs
+
+    def candidates(self, work: Workplace) -> list[Prop]:
+        """A quartet; or four of one kind, each with its own number."""
+        props = self.quartet(work)
+        if work.choices.setdefault("tagged", work.rng.random()) >= self.tagged:
+            return props
+        numbers = work.rng.permutation(list(NUMBERS)).tolist()
+        pair = props[2:] if props[0].kind == "cone" else props[:2]  # a cone has no side for a card
+        return [with_tag(prop, number) for prop, number in zip(pair * 2, numbers, strict=False)]
+
+
 def stand_in_view(work: Workplace, props: Sequence[Prop], places: Floats) -> list[PlacedObject]:
     """On some of those places, all by one rule, so that neither the layout nor the picture gives the target away."""
     return work.stand(props, work.spread(places, len(props), 2 * widest(props) + APART))
@@ -81,13 +98,18 @@ def naming(words: str) -> dict[str, str]:
 
 
 def described(thing: PlacedObject) -> Description:
-    """By its colour and kind."""
-    return Description(thing.prop.kind, {"color": thing.color})
+    """By its kind, and its number or else its colour."""
+    trait = "tag" if "tag" in thing.prop.traits else "color"
+    return Description(thing.prop.kind, {trait: thing.prop.traits[trait]})
 
 
 def reach_check(thing: PlacedObject) -> ReachCheck:
     return ReachCheck(
-        name=thing.name, center=thing.xy, radius=round(thing.prop.radius + WITHIN, 3), height=about(thing)
+        name=thing.name,
+        center=thing.xy,
+        radius=round(thing.prop.radius + WITHIN, 3),
+        height=about(thing),
+        unobstructed=True,
     )
 
 
@@ -98,19 +120,23 @@ def visit(
     words: str | None = None,
     description: Description | None = None,
 ) -> Errand:
-    """Go to it, and to none of the others. By default the words give its colour and kind."""
+    """Go to it, and to none of the others. By default the words are as `described` has it."""
     others = [other for other in among if other is not thing]
     goal = beside(work, thing, others)
+    reads = "tag" in thing.prop.traits
     return Errand(
-        (reach_check(thing),),
+        (reach_check(thing).model_copy(update={"search_distance": READING if reads else None}),),
         (FlyToLeg(work.airspace, goal[:3], look=thing.focus),),
         naming(words or work.words(thing)),
         thing,
-        tuple(map(reach_check, others)),
+        tuple(reach_check(other).model_copy(update={"only_at_end": reads}) for other in others),
         meaning=(Deed("go_to", description or described(thing)),),
         begins=goal[:3],
         ends=goal,
         seconds=ARRIVAL,
+        search=READING * reads,
+        reads=reads,
+        tags=("tagged",) * reads,
     )
 
 

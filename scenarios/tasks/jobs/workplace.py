@@ -107,9 +107,11 @@ class Workplace(Placement):
 
     def words(self, thing: PlacedObject, plural: bool = False) -> str:
         site = self.building.site
-        return (
-            either(site.targets[thing.name].words) if site and thing in self.targets else super().words(thing, plural)
-        )
+        if site and thing.name in site.targets:
+            return either(site.targets[thing.name].words)
+        if tag := thing.prop.traits.get("tag"):
+            return f"{self.noun(thing.prop.kind)} (marked|numbered|labelled|with the number) {tag}"
+        return super().words(thing, plural)
 
     def enlist(
         self, add: Callable[[Any], int], room: float, prop: Prop | None = None, track: Floats | None = None

@@ -26,14 +26,21 @@ def read_collada(path: Path, reading: Reading) -> Model:
     if lost or any(re.search("geometry|node", str(error), re.IGNORECASE) for error in file.errors):
         raise InputError(f"some of its geometry cannot be read: {next(iter(file.errors), 'it has no scene')}")
     reading.warnings += [f"{path.name}: {error}" for error in file.errors]
-    surfaces: list[Surface] = []
-    faces = 0
-    for primitive in _primitives(file):
-        reading.check_faces(faces := faces + len(primitive))
-        surfaces.append(_surface(path, primitive, reading))
+    reading.check_faces(_face_count(file.scene.nodes, {}))
+    surfaces: list[Surface] = [_surface(path, primitive, reading) for primitive in _primitives(file)]
     # The standard has defaults, but a file that relies on them has often just left them out.
     up = re.search(rb"<up_axis>\s*([XYZ])_UP", content)
     return Model(surfaces, file.assetInfo.unitmeter, up[1].decode().lower() if up else None)
+
+
+def _face_count(nodes: list[Any], known: dict[int, int]) -> int:
+    """Each node is visited once, since instances of instances multiply. An empty one costs as much as a face."""
+    for node in nodes:
+        if id(node) not in known:
+            geometry = getattr(getattr(node, "controller", node), "geometry", None)
+            own = sum(map(len, geometry.primitives)) if geometry else 0
+            known[id(node)] = max(own + _face_count(getattr(node, "children", []), known), 1)
+    return sum(known[id(node)] for node in nodes)
 
 
 def _primitives(file: Any) -> Iterator[Any]:

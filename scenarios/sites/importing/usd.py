@@ -17,6 +17,7 @@ from flyproof.scenarios.sites.importing.shapes import solid
 from flyproof.scenarios.sites.importing.surfaces import Integers, Triangles, to_srgb, triangles_of
 
 NOW = Usd.TimeCode.EarliestTime()
+_PRESENT = Usd.PrimIsActive & Usd.PrimIsDefined & ~Usd.PrimIsAbstract
 _ALONG = {"X": [2, 0, 1], "Y": [1, 2, 0], "Z": [0, 1, 2]}  # the columns that turn z onto that axis
 # The inputs for colour and image of UsdPreviewSurface, and of Isaac Sim's OmniPBR and its exports from Unreal.
 _DIFFUSE = ("diffuseColor", "diffuse_texture", "AlbedoTexture", "diffuse_color_constant")
@@ -28,21 +29,39 @@ def read_usd(path: Path, reading: Reading) -> Model:
         raise InputError(f"part of it is missing: {' '.join(str(errors[0]).split())}")
     metres = UsdGeom.GetStageMetersPerUnit(stage) if stage.HasAuthoredMetadata("metersPerUnit") else None
     up = UsdGeom.GetStageUpAxis(stage).lower() if stage.HasAuthoredMetadata("upAxis") else None
+    reading.check_faces(_faces_under(stage.GetPseudoRoot(), {}))
     placed = list(_placed(stage.GetPseudoRoot(), np.eye(4)[None], UsdGeom.XformCache(NOW), reading))
     reading.check_faces(sum(len(matrices) * _face_count(prim) for prim, matrices in placed))
     return Model([each.placed(matrices) for prim, matrices in placed for each in _surfaces(prim, reading)], metres, up)
 
 
+def _faces_under(root: Any, known: dict[Any, int]) -> int:
+    """Each prototype is visited once, since instances of instances multiply. An empty one costs as much as a face."""
+    if root not in known:
+        faces, prims = 0, iter(Usd.PrimRange(root, _PRESENT))
+        for prim in prims:
+            if _is_hidden(prim):
+                prims.PruneChildren()
+            elif prim.IsA(UsdGeom.Gprim):
+                faces += _face_count(prim)
+            elif prim.IsInstance():
+                faces += _faces_under(prim.GetPrototype(), known)
+        known[root] = max(faces, 1)
+    return known[root]
+
+
+def _is_hidden(prim: Any) -> bool:
+    image = UsdGeom.Imageable(prim)
+    return bool(image) and (
+        image.GetVisibilityAttr().Get(NOW) == "invisible" or image.GetPurposeAttr().Get() in ("guide", "proxy")
+    )
+
+
 def _placed(root: Any, places: Floats, cache: Any, reading: Reading) -> Iterator[tuple[Any, Floats]]:
     """Each shape under `root` that is drawn, with its matrices (N, 4, 4): `places` times its own in the world."""
-    prims = iter(
-        Usd.PrimRange(root, Usd.TraverseInstanceProxies(Usd.PrimIsActive & Usd.PrimIsDefined & ~Usd.PrimIsAbstract))
-    )
+    prims = iter(Usd.PrimRange(root, Usd.TraverseInstanceProxies(_PRESENT)))
     for prim in prims:
-        image = UsdGeom.Imageable(prim)
-        if image and (
-            image.GetVisibilityAttr().Get(NOW) == "invisible" or image.GetPurposeAttr().Get() in ("guide", "proxy")
-        ):
+        if _is_hidden(prim):
             prims.PruneChildren()
         elif prim.IsA(UsdGeom.Gprim):
             yield prim, places @ _matrix(prim, cache)

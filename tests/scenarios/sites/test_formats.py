@@ -197,6 +197,34 @@ def test_a_small_file_that_stands_for_too_much_is_refused_in_little_memory(tmp_p
         tracemalloc.stop()
 
 
+def doubling_collada(folder):
+    node = '<node id="n{1}"><instance_node url="#n{0}"/><instance_node url="#n{0}"/></node>'
+    (path := folder / "a.dae").write_text(
+        '<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1"><library_nodes><node id="n0"/>'
+        + "".join(node.format(level, level + 1) for level in range(40))
+        + '</library_nodes><library_visual_scenes><visual_scene id="s"><node><instance_node url="#n40"/></node>'
+        '</visual_scene></library_visual_scenes><scene><instance_visual_scene url="#s"/></scene></COLLADA>'
+    )
+    return path
+
+
+def doubling_usd(folder):
+    pytest.importorskip("pxr")
+    copy = 'def Xform "{}" (instanceable = true; references = </n{}>) {{}}\n'
+    (path := folder / "a.usda").write_text(
+        '#usda 1.0\nclass Xform "n0" {\ndef Cube "cube" {}\n}\n'
+        + "".join(f'class Xform "n{n + 1}" {{\n{copy.format("a", n)}{copy.format("b", n)}}}\n' for n in range(40))
+        + copy.format("world", 40)
+    )
+    return path
+
+
+@pytest.mark.parametrize("write", [doubling_collada, doubling_usd])
+def test_instances_of_instances_are_counted_before_they_are_made(tmp_path, write):
+    with pytest.raises(InputError, match="over the limit of 3,000,000"):
+        import_site(write(tmp_path), METRES)
+
+
 USD = """#usda 1.0
 (metersPerUnit = 0.01
  upAxis = "Y")

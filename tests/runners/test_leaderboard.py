@@ -36,8 +36,8 @@ def test_every_agent_on_every_suite_in_one_table(tmp_path):
     assert row.count("100.0 (34.2") == 2
 
 
-def test_it_has_every_shipped_agent_that_needs_no_file():
-    assert {*LEADERBOARD_AGENTS, "ppo"} == set(AGENTS.names())
+def test_it_has_every_shipped_agent_that_needs_no_file_and_flies_any_suite():
+    assert {*LEADERBOARD_AGENTS, "ppo", "sighted"} == set(AGENTS.names())
 
 
 def test_files_of_one_name_get_folders_of_their_own():

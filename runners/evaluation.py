@@ -230,6 +230,7 @@ def _info(config: WorkerConfig, execution: ExecutionOptions, plan: RunPlan, desc
         ),
         versions=versions,
         limits=plan.limits,
+        suite_version=plan.suite_version,
         episode_settings=episode_settings(plan, config.arguments.instruction),
         shard=execution.shard,
         episodes=plan.keys[_share(execution)],

@@ -77,7 +77,7 @@ class Suite(Settings):
 
     name: str = ""  # the file's, if not given
     summary: str = ""
-    version: int = Field(default=1, ge=1)  # raised when its episodes change, so that a score can say which it is on
+    version: int | None = Field(default=None, ge=1)  # shown with its scores, and raised when its episodes change
     vehicle: str | None = None  # a name, or a file beside the suite's; --vehicle overrides it
     instruction: str | None = None  # as --instruction, which overrides it
     entries: tuple[SuiteEntry, ...] = Field(min_length=1, max_length=10_000)

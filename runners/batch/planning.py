@@ -31,11 +31,12 @@ class RunPlan:
     vehicle: Vehicle
     limits: Limits
     fingerprint: str
+    suite_version: int | None = None
 
 
 def plan_run(arguments: RunArguments) -> RunPlan:
     """The episodes of the whole run, before any sharding."""
-    limits = Limits()
+    limits, version = Limits(), None
     if arguments.again is not None:
         keys = _keys_again(Path(arguments.again), every=bool(arguments.only))
         scenarios = {source: load_scenario(source) for source in dict.fromkeys(key.source for key in keys)}
@@ -44,7 +45,7 @@ def plan_run(arguments: RunArguments) -> RunPlan:
             suite = load_suite(arguments.suite)
         else:
             suite = Suite(entries=(SuiteEntry(scenario=str(arguments.scenario), count=DEFAULT_EPISODES),))
-        limits = Limits(**suite.limits.model_dump())
+        limits, version = Limits(**suite.limits.model_dump()), suite.version
         sources = dict.fromkeys(entry.scenario for entry in suite.entries)
         scenarios = {source: load_scenario(source) for source in sources}
         keys = _suite_keys(suite, scenarios, arguments)
@@ -63,7 +64,7 @@ def plan_run(arguments: RunArguments) -> RunPlan:
     prints = {source: scenario.fingerprint for source, scenario in scenarios.items()}
     flown = {key.id: (prints[key.source], key.disturbance) for key in keys}
     fingerprint = f"v{GENERATOR_VERSION}/{digest(flown, vehicle, arguments.instruction)}"
-    return RunPlan(tuple(keys), scenarios, vehicle, limits, fingerprint)
+    return RunPlan(tuple(keys), scenarios, vehicle, limits, fingerprint, version)
 
 
 def user_checks(scenarios: Iterable[Scenario]) -> list[str]:

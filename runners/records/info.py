@@ -67,6 +67,7 @@ class RunHeader(Document):
     fingerprints: Fingerprints
     versions: dict[str, str] = Field(default_factory=dict)  # of Python and the packages that fly
     limits: Limits = Limits()
+    suite_version: int | None = None  # if its file states one
     episode_settings: EpisodeSettings | None = None  # release 0.2 stored none
     rescored: bool = False  # its flights were judged again, by `flyproof rescore`
 
@@ -89,6 +90,7 @@ class RunHeader(Document):
         latency = self.agent.latency
         measured = "latency replayed" if self.arguments.replay else "latency measured"
         labels = [
+            *([f"suite version {self.suite_version}"] if self.suite_version else []),
             *filter(None, (self.agent.label and f"checkpoint {self.agent.label}", self.agent.training)),
             measured if latency == "measured" else f"latency {latency:g} s",
             f"executor {self.agent.executor}",

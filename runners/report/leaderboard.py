@@ -48,7 +48,10 @@ class Leaderboard(Document):
     def markdown(self) -> str:
         """Success on each suite, then in each of their scenarios."""
         agents, first = list(self.standings), next(iter(self.standings.values()))
-        suites = {suite: f"{suite} ({each.summary.planned})" for suite, each in first.items()}
+        versions = {
+            suite: f" v{each.run.suite_version}" * bool(each.run.suite_version) for suite, each in first.items()
+        }
+        suites = {suite: f"{suite}{versions[suite]} ({each.summary.planned})" for suite, each in first.items()}
         overall: list[list[str | Score]] = [["Agent", "Flown with", *suites.values()]]
         for agent, row in self.standings.items():
             scores = [Score(each.summary.success_rate, each.summary.interval) for each in row.values()]
@@ -82,7 +85,10 @@ class Leaderboard(Document):
 
 def _flown_with(row: Mapping[str, Standing]) -> str:
     """Once if every suite was flown alike. A suite may bring a disturbance of its own."""
-    conditions = {suite: each.conditions or each.run.conditions for suite, each in row.items()}
+    conditions = {  # a suite's version heads its column
+        suite: (each.conditions or each.run.conditions).removeprefix(f"suite version {each.run.suite_version}, ")
+        for suite, each in row.items()
+    }
     if len(distinct := set(conditions.values())) == 1:
         return distinct.pop()
     return "; ".join(f"{suite}: {text}" for suite, text in conditions.items())

@@ -8,7 +8,7 @@ val:
 test:
   - "make your way back to base and settle on the mark, nose pointing as it did at first"
   - "put the drone back on the middle of its own pad, the same way round as it was"
-  - "retrace your way to the pad you came from, and park dead centre on your first heading"
+  - "find your way to the pad you came from, and park dead centre on your first heading"
 typed:
   - "rtb, land on the mark same heading"
   - "back to ur pad, dead center, facing like before"

@@ -15,6 +15,7 @@ from flyproof.scenarios.legs.planned import HoldLeg
 from flyproof.scenarios.meaning import Deed
 from flyproof.scenarios.task import PositiveSpan
 from flyproof.scenarios.tasks.jobs.job import Errand, ErrandPair, Job
+from flyproof.scenarios.tasks.jobs.signs import search_distance
 from flyproof.scenarios.tasks.jobs.workplace import Workplace
 from flyproof.scenarios.tasks.marks import DOCK_TOP, make_dock
 from flyproof.scenarios.tasks.placement import PlacedObject, UnfitError
@@ -75,8 +76,9 @@ class DockJob(Job):
         home = work.home
         assert home is not None
         yaw_deg = round(math.degrees(wrap(home.yaw)), 2)
+        further = search_distance(work)  # with no map, the way that it came is the only one that it knows
         check = self._check(work, home, self.radius).model_copy(
-            update={"yaw_deg": yaw_deg, "yaw_tolerance_deg": self.heading_deg}
+            update={"yaw_deg": yaw_deg, "yaw_tolerance_deg": self.heading_deg, "search_distance": further}
         )
         others = [thing for thing in work.things if thing.prop.kind == "dock" and thing is not home] or self._row(work)
         over = min(1.2, work.cruise - DOCK_TOP)

@@ -24,6 +24,7 @@ from flyproof.scenarios.world import Corridor, Label, RackAisle, RackFace
 READING = 0.9  # m from the labels at which the reference passes
 TURNING = 4.0  # s between one pass and the next
 INSTEAD = 0.5  # the share of other labels whose reading is another job done
+GLIMPSED = 2  # of them may be read in turning round, however few there are
 STEP = 0.05  # m, of a stated stand-off
 
 
@@ -165,7 +166,10 @@ def _has(faces: Sequence[RackFace], shelves: Sequence[int], highest: float) -> b
 
 
 def _not_instead(errand: Errand, other: Errand) -> Errand:
-    instead = other.checks[0].model_copy(update={"share": INSTEAD, "search_distance": None})
+    check = other.checks[0]
+    assert isinstance(check, scan.ScanCheck)
+    share = min(1.0, max(INSTEAD, (GLIMPSED + 1) / len(check.labels)))
+    instead = check.model_copy(update={"share": share, "search_distance": None})
     return replace(errand, look_alikes=(instead,))
 
 

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from flyproof.core.errors import InputError
+from flyproof.runners.evaluation import evaluate
+from flyproof.runners.report.leaderboard import Leaderboard
 from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.scenario import load_scenario, make_episode
 from flyproof.scenarios.tasks.layout import NoOppositeError
@@ -148,3 +150,11 @@ def test_what_cannot_go_together_is_refused(text, message, written):
 def test_a_wrong_aisle_is_refused(old, new, message, written):
     with pytest.raises(InputError, match=message):
         written("{site: site.yaml, stages: {task: scan}}", SITE.replace(old, new))
+
+
+def test_a_suites_version_is_shown_with_its_scores(tmp_path):
+    (tmp_path / "suite.yaml").write_text("{version: 3, entries: [{scenario: rotate, count: 1}]}")
+    run = evaluate("expert", suite=tmp_path / "suite.yaml", out=tmp_path / "run", workers=0, video="none")
+    assert run.conditions.startswith("suite version 3, ")
+    table = Leaderboard.of({"expert": {"mine": run}}).markdown()
+    assert "mine v3 (1)" in table and "suite version" not in table

@@ -186,3 +186,9 @@ def test_a_relation_picks_out_the_target_and_its_kind_alone_does_not(form, writt
         meant |= dict.fromkeys(("leftmost", "left_of"), max(kin, key=leftward))
         meant |= dict.fromkeys(("rightmost", "right_of"), min(kin, key=leftward))
         assert len(kin) > 1 and meant[wanted.relation] is objects[episode.target]
+
+
+def test_scanning_the_facing_rack_as_well_is_another_job_done():
+    asked, opposite = pair_of("scan")
+    both = Reference(asked.reference.legs + opposite.reference.legs).rollout(asked.start, 0.0, Progress(), 300)
+    assert verdict(at_rest(both, asked), asked).cause.key == "look-alike"

@@ -13,7 +13,8 @@ from flyproof.scenarios.checks import judge
 from flyproof.scenarios.scenario import load_scenario, make_episode, scenario_names
 from flyproof.scenarios.suite import load_suite, suite_names
 
-MANUAL = (Path(__file__).parents[3] / "docs/reference/scenarios.md").read_text(encoding="utf-8")
+PAGES = [Path(__file__).parents[3] / f"docs/reference/{name}.md" for name in ("scenarios", "warehouse-500")]
+MANUAL = "".join(page.read_text(encoding="utf-8") for page in PAGES)
 
 
 @pytest.fixture

@@ -26,8 +26,8 @@ class DeclineCheck(CheckSpec):
     def judge(self, path: DenseTrajectory, begin: int, last: bool) -> CheckResult:
         flight, end = path.flight, path.time[-1]
         if flight.ending is None:
-            unknown = fact("declined", False, end, "the flight has no ending column, so its answer is not known")
-            return CheckResult((unknown,), None, unjudged=("declined",))
+            untold = fact("declined", False, end, "the flight has no ending column, so its answer is not known")
+            return CheckResult((untold,), None, unjudged=("declined",))
         declined = flight.ending == Ending.DECLINED
         braked = None if flight.braking is None else first(flight.braking.astype(bool))
         answered = path.end if braked is None else int(path.logged[max(braked - 1, 0)])

@@ -151,7 +151,7 @@ def _stand_elsewhere(work: Workplace, named: RackAisle, props: Sequence[Prop], s
     places = np.linspace(on_aisle(aisle, 1.0), on_aisle(aisle, min(aisle.length - 1.0, 9.0)), 20)
     places = places[(np.linalg.norm(places - start[:2], axis=1) >= 2.0) & (work.column(places) >= widest(props))]
     for prop, place in zip(props, work.spread(places, len(props), 2 * widest(props) + APART), strict=True):
-        work.put(prop, place, aisle.yaw, prop.radius, prop.radius + 1.0, Pose(*place, 0.0, 0.0))
+        work.put(prop, place, aisle.yaw, prop.radius, prop.radius + 1.0, Pose(place[0], place[1], 0.0, 0.0))
 
 
 def _hidden_sights(work: Workplace, aisle: RackAisle, things: Sequence[PlacedObject], start: Pose) -> tuple[Point, ...]:

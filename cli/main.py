@@ -10,7 +10,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from flyproof.cli import bench, policies, reviewing, runs, scenes, score, training
+from flyproof.cli import bench, explain, policies, reviewing, runs, scenes, score, training
 from flyproof.core.errors import InputError, did_you_mean
 
 # Python, typer and rich all exit with 1 for these, and 1 is a verdict: a regression, or a flight that failed.
@@ -18,7 +18,13 @@ INTERNAL_ERROR = 70  # EX_SOFTWARE of sysexits.h
 BROKEN_PIPE = 141  # what a shell reports after SIGPIPE
 
 COMMANDS: dict[str, dict[str, Any]] = {
-    "Every day": {"run": runs.run, "report": reviewing.report, "doctor": policies.doctor, "list": scenes.list_names},
+    "Every day": {
+        "run": runs.run,
+        "report": reviewing.report,
+        "explain": explain.explain,
+        "doctor": policies.doctor,
+        "list": scenes.list_names,
+    },
     "Gate a change": {"baseline": reviewing.baseline, "compare": reviewing.compare, "merge": runs.merge},
     "Recorded flights": {"score": score.score, "rescore": runs.rescore, "replay": reviewing.replay},
     "Your own scenario or simulator": {

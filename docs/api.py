@@ -18,6 +18,7 @@ PUBLIC = {
     "flyproof.agents.executors.base": "Executor Request",
     "flyproof.runners": "evaluate read_run compare",
     "flyproof.runners.records": "Run EpisodeResult EpisodeRecord",
+    "flyproof.runners.explain": "explain Explanation Finding",
     "flyproof.runners.maps": "draw_map",
     "flyproof.runners.video": "write_video",
     "flyproof.runners.report": "write_report",

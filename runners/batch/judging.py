@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from flyproof.agents.agent import AgentCard
+from flyproof.runners.explain.circumstances import CIRCUMSTANCES, measure_circumstances
 from flyproof.runners.records import ConditionResult, EpisodeKey, EpisodeResult, Setup
 from flyproof.runners.records.episode import encode_episode
 from flyproof.runners.records.result import Change
@@ -60,6 +61,7 @@ def record_flight(
     )
     files = encode_episode(episode, result, setup, trajectory, reference, flown.plans)
     files[DETAIL] = encode_detail(result, flight, reference, episode.task, scene, episode.vehicle, flown.plans)
+    files[CIRCUMSTANCES] = measure_circumstances(result, setup, episode.task, scene, flight, reference).encode()
     if flown.views:
         files[VIEWS] = encode_views(flown.views)
     return files

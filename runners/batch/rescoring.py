@@ -16,6 +16,7 @@ from flyproof.runners.batch.describing import checks_fingerprint
 from flyproof.runners.batch.judging import verdict_fields
 from flyproof.runners.batch.output import claim, write_results, writing
 from flyproof.runners.batch.planning import episode_of
+from flyproof.runners.explain.circumstances import CIRCUMSTANCES
 from flyproof.runners.records import EpisodeKey, EpisodeRecord, EpisodeResult, Run, read_run
 from flyproof.runners.records.episode import RESULT, TASK, VIDEO
 from flyproof.runners.records.folder import EPISODES, enclosing_run
@@ -74,8 +75,11 @@ def _judged_again(run: Run, result: EpisodeResult, scenario_at: Callable[[str], 
     if by_the_clock and f"flight-v{SIMULATION_VERSION}" not in prints.simulator.split("/"):
         notes.append(CUT_SHORT)
     judged = result.model_copy(update=fields | {"unjudged": (*fields["unjudged"], *notes)})
-    # A video and the page's data show the old verdict, and are made again from the record.
-    kept = (file for file in record.path.iterdir() if file.is_file() and file.name != VIDEO and file.suffix != ".js")
+    # These and the page's data show the old verdict, and are made again from the record.
+    stale = (VIDEO, CIRCUMSTANCES)
+    kept = (
+        file for file in record.path.iterdir() if file.is_file() and file.name not in stale and file.suffix != ".js"
+    )
     return {file.name: file.read_bytes() for file in kept} | {RESULT: judged.encode(), TASK: dump_yaml(task).encode()}
 
 

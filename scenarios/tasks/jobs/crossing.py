@@ -1,6 +1,7 @@
 """Fly into an aisle while a worker or a forklift crosses its mouth."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -16,17 +17,27 @@ from flyproof.scenarios.meaning import Deed
 from flyproof.scenarios.task import PlacingSpan, PositiveSpan
 from flyproof.scenarios.tasks.jobs.building import in_aisle, on_aisle
 from flyproof.scenarios.tasks.jobs.job import Errand, ErrandPair, facing_down
-from flyproof.scenarios.tasks.jobs.visits import ARRIVAL, TaggedJob, naming, reach_check, stand_in_view, visit
-from flyproof.scenarios.tasks.jobs.workplace import Workplace
+from flyproof.scenarios.tasks.jobs.visits import (
+    APART,
+    ARRIVAL,
+    TaggedJob,
+    naming,
+    reach_check,
+    stand_in_view,
+    visit,
+    widest,
+)
+from flyproof.scenarios.tasks.jobs.workplace import AMPLE, Workplace
 from flyproof.scenarios.tasks.objects import half_view
 from flyproof.scenarios.tasks.placement import UnfitError
 from flyproof.scenarios.tasks.quantities import is_held_out
-from flyproof.scenarios.world import Corridor, RackAisle, draw_outfit
+from flyproof.scenarios.world import Corridor, Prop, RackAisle, draw_outfit
 
 Crosser = Literal["worker", "forklift"]
 RUN_UP = (4.5, 5.5)  # m from the start to the crosser's way
 SLOWEST, FASTEST = 0.5, 2.0  # m/s; a vehicle that flies on at any speed between them meets the crosser
 INSIDE = 3.0  # m from the aisle's entry to the nearest object
+FURTHEST = 12.0  # m from it to the furthest one with a number
 AT_END = 1.8  # m from the end of the aisle's centre line
 STEP = 0.05  # m, of the stated ceiling and stand-off
 WAITING = 12.0  # s that giving way may take
@@ -87,9 +98,10 @@ class CrossingJob(TaggedJob):
     def _places(self, work: Workplace, aisle: RackAisle) -> list[Errand]:
         """The aisle's end and an object on the way; two objects of one colour; or three with numbers."""
         props = self.candidates(work)
-        tagged = "tag" in props[0].traits
-        to_end = not tagged and work.settle("to the end", (True, True, False))
-        props = props[:3] if tagged else props[: 1 if to_end else 3 : 2]
+        if "tag" in props[0].traits:
+            return _down_the_aisle(work, aisle, props[:3])
+        to_end = work.settle("to the end", (True, True, False))
+        props = props[: 1 if to_end else 3 : 2]
         spots = work.places_ahead(props, self.distance)
         local, last = in_aisle(aisle, spots), aisle.length - (2 * AT_END + 0.4 if to_end else 0.0)
         inside = (local.real >= INSIDE) & (local.real <= last) & (np.abs(local.imag) < aisle.width / 2)
@@ -139,6 +151,24 @@ class CrossingJob(TaggedJob):
             if askew < half_view(work) - 0.1 and work.sees(work.here[:3], [(x, y, z) for z in (0.5, 1.0, 1.5)]).all():
                 return left
         raise UnfitError("the crosser was not in the start view")
+
+
+def _down_the_aisle(work: Workplace, aisle: RackAisle, props: Sequence[Prop]) -> list[Errand]:
+    """Stand them on alternate sides. One may hide another from the start, so the words say where they are."""
+    radius, side = widest(props), work.pick((-1.0, 1.0))
+    aside, step = max(aisle.width / 2 - aisle.overhang - radius - 0.05, 0.0), 2 * radius + APART
+    if (spare := min(aisle.length - radius, FURTHEST) - INSIDE - step * (len(props) - 1)) < 0:
+        raise UnfitError(f"the aisle was too short for {len(props)} things")
+    along = INSIDE + step * np.arange(len(props)) + np.sort(work.rng.uniform(0, spare, len(props)))
+    places = np.array([on_aisle(aisle, metres, side * aside * (-1) ** at) for at, metres in enumerate(along.tolist())])
+    if work.column(places, (0.4, 1.0)).min() < min(radius, AMPLE):
+        raise UnfitError("the aisle had no room for a thing")
+    things = [
+        work.put(prop, place, aisle.yaw + work.within((-0.5, 0.5)), radius, radius + 2.0, work.here)
+        for prop, place in zip(props, work.rng.permutation(places), strict=True)
+    ]
+    errands = [visit(work, thing, things, f"{work.words(thing)} in the aisle ahead") for thing in things]
+    return [replace(one, meaning=(replace(one.meaning[0], here=True),)) for one in errands]
 
 
 def _lane(aisle: RackAisle) -> float:

@@ -31,7 +31,7 @@ from flyproof.scenarios.world import Circle, build_warehouse
 if TYPE_CHECKING:
     from flyproof.scenarios.scenario import Scenario
 
-BUILDINGS = 6  # tried for one episode
+BUILDINGS = 20  # tried for one episode
 ATTEMPTS = 60  # in each
 SITE_ATTEMPTS = 120
 PATIENCE = 120  # attempts for which what a job has settled on stays, in generated warehouses; a quarter of it in a site

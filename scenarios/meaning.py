@@ -28,6 +28,8 @@ Relation = Literal[
     "rightmost",
     "tallest",
     "shortest",
+    "highest",  # by the number on it
+    "lowest",
 ]
 
 

@@ -4,4 +4,4 @@ typed: 0.3
 start: {height: [1.2, 1.7]}
 stages:
   - task: crossing
-    tagged: 0.8
+    tagged: 0.85

@@ -4,4 +4,4 @@ typed: 0.3
 start: {height: [1.5, 2.2]}
 stages:
   - task: detour
-    tagged: 0.8
+    tagged: 1.0

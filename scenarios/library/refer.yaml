@@ -5,5 +5,11 @@ start: {height: [1.6, 2.4]}
 stages:
   - task: one_of
     stages:
-      - {task: refer, deed: go}
-      - {task: refer, deed: circle}
+      - {task: refer, deed: go, forms: &by_sight [nearness, side, row, range, height, negation]}
+      - {task: refer, deed: circle, forms: *by_sight}
+      - {task: refer, deed: go, forms: [number, neighbour]}
+      - {task: refer, deed: circle, forms: [number, neighbour]}
+      - {task: refer, deed: go, forms: [number, neighbour]}
+      - {task: refer, deed: circle, forms: [number, neighbour]}
+      - {task: refer, deed: go, forms: [number, neighbour]}
+      - {task: refer, deed: circle, forms: [number, neighbour]}

@@ -4,4 +4,5 @@ typed: 0.3
 start: {height: [1.5, 2.2]}
 stages:
   - task: retarget
-    tagged: 0.8
+    tagged: 1.0
+    changes: [divert, divert, divert, pause, carry-on, abort]

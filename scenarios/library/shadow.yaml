@@ -4,3 +4,4 @@ typed: 0.3
 start: {height: [1.5, 2.1]}
 stages:
   - task: shadow
+    tagged: 1.0

@@ -66,11 +66,11 @@ class Builder:
         self._movers.append(Mover(index, parts, track))
         return index
 
-    def add_worker(self, outfit: Outfit, track: Floats) -> int:
-        """A person who walks a timetable."""
+    def add_worker(self, outfit: Outfit, track: Floats, tag: str = "") -> int:
+        """A person who walks a timetable, perhaps with a digit on a bib."""
         # By the place they start from: neither clothes nor the order of adding may give the target away.
         skin = SKINS[int(abs(track[0, 1] + track[0, 2]) * 1000) % len(SKINS)]
-        figure, joints = make_figure(outfit, skin, self._build_of(track))
+        figure, joints = make_figure(outfit, skin, self._build_of(track), tag)
         index, parts = self._enlist(figure, track)
         self._movers.append(Walker(index, parts, track, joints))
         return index

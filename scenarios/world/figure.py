@@ -18,6 +18,9 @@ SKINS: tuple[Rgb, ...] = ((0.9, 0.71, 0.59), (0.8, 0.6, 0.46), (0.62, 0.43, 0.31
 HAIR: Rgb = (0.16, 0.11, 0.08)
 UNDERSHIRT: Rgb = (0.33, 0.35, 0.38)
 REFLECTIVE: Rgb = (0.82, 0.84, 0.85)
+# The strokes of a seven-segment digit: clockwise from the top, and then the middle. These five are the least alike.
+BIB_DIGITS = {"2": "abdeg", "3": "abcdg", "4": "bcfg", "5": "acdfg", "7": "abc"}
+_STROKES = {"a": (0, 2), "b": (1, 1), "c": (1, -1), "d": (0, -2), "e": (-1, -1), "f": (-1, 1), "g": (0, 0)}
 
 Joints = tuple[float, float, float, float, float, float]
 """One row of `Walker.joints`."""
@@ -31,13 +34,13 @@ class Build(NamedTuple):
     girth: float = 1.0
 
 
-def make_figure(outfit: Outfit, skin: Rgb, build: Build) -> tuple[Prop, Floats]:
-    """The figure, and its `Walker.joints`."""
+def make_figure(outfit: Outfit, skin: Rgb, build: Build, tag: str = "") -> tuple[Prop, Floats]:
+    """The figure, and its `Walker.joints`. `tag` is one of `BIB_DIGITS`, to wear on its back and chest."""
     head = _head(outfit["headwear"], skin)
-    groups = [(RIGID, [*_trunk(outfit), *_accessory(outfit["accessory"])])]
+    groups = [(RIGID, [*_trunk(outfit), *(_bib(tag) if tag else _accessory(outfit["accessory"]))])]
     for side in SIDES:
         groups += [*_leg(outfit, skin, side), *_arm(outfit, skin, side)]
-    traits = {slot: garment.phrases[0] for slot, garment in outfit.items()}
+    traits = {slot: garment.phrases[0] for slot, garment in outfit.items()} | ({"tag": tag} if tag else {})
     body = [row for _, rows in groups for row in rows]
     joints = np.array([RIGID] * len(head) + [joints for joints, rows in groups for _ in rows])
     if build != Build():
@@ -85,6 +88,17 @@ def _trunk(outfit: Outfit) -> list[Row]:
         rows += [box((0, 0.075 * side, 1.28), (0.26, 0.03, 0.2), REFLECTIVE) for side in SIDES]
     elif outfit["upper"].style == "jacket":
         rows += [box((0.128, 0, 1.21), (0.014, 0.01, 0.34), RUBBER), disc((0, 0, 1.48), 0.075, 0.05, shade(top, 0.7))]
+    return rows
+
+
+def _bib(digit: str) -> list[Row]:
+    """Of parts, since what moves can bear no decal."""
+    z, unit, stroke, rows = 1.24, 0.065, 0.045, []
+    for side in SIDES:
+        rows.append(box((0.14 * side, 0, z), (0.01, 0.28, 0.4), WHITE))
+        for right, up in map(_STROKES.__getitem__, BIB_DIGITS[digit]):
+            size = (stroke, 2 * unit + stroke) if right else (2 * unit + stroke, stroke)
+            rows.append(box((0.147 * side, side * right * unit, z + up * unit), (0.004, *size), RUBBER))
     return rows
 
 

@@ -84,6 +84,8 @@ class DeclineJob(VisitJob):
         else:
             things, zone = _beyond_a_line(work, aisle, others[0], wanted, places)
             rules, why = (zone,), "it is in a no-fly zone"
+        if rules and not self.this_aisle and _too_near(aisle, rules[0], start):
+            raise UnfitError("the start was by the no-fly zone")
         if not self.this_aisle:
             _stand_elsewhere(work, aisle, (wanted, others[0]), start)
         possible = self._deed(work, things[0], things, where, further)
@@ -141,6 +143,14 @@ class DeclineJob(VisitJob):
             seconds=LANDING,
             surface=thing.name,
         )
+
+
+def _too_near(aisle: RackAisle, zone: NoFlyRule, start: Pose) -> bool:
+    """A zone may run on beyond the aisle's far end."""
+    place, corners = complex(in_aisle(aisle, start[:2])), in_aisle(aisle, zone.corners or ())
+    return (
+        place.real < corners.real.max() + OUTSIDE and abs(place.imag) < aisle.width / 2 + OUTSIDE / 2 and place.real > 0
+    )
 
 
 def _stand_elsewhere(work: Workplace, named: RackAisle, props: Sequence[Prop], start: Pose) -> None:

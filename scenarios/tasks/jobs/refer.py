@@ -18,7 +18,7 @@ from flyproof.scenarios.task import PlacingSpan, PositiveSpan
 from flyproof.scenarios.tasks.generator import about
 from flyproof.scenarios.tasks.jobs.job import Errand, ErrandPair, on_open_floor
 from flyproof.scenarios.tasks.jobs.referents import FORMS, Form, Referent, Setting
-from flyproof.scenarios.tasks.jobs.visits import APART, ARRIVAL, VisitJob, naming, visit, widest
+from flyproof.scenarios.tasks.jobs.visits import APART, ARRIVAL, VisitJob, naming, reading_distance, visit, widest
 from flyproof.scenarios.tasks.jobs.workplace import Workplace
 from flyproof.scenarios.tasks.placement import PlacedObject, UnfitError
 from flyproof.scenarios.tasks.quantities import is_held_out, lap_slots, length_slots, speed_slots
@@ -85,7 +85,7 @@ class ReferJob(VisitJob):
         else:
             clockwise = work.pick((True, False))
             errands = [_circle(work, one, things, clockwise, *numbers) for one in referents]
-        return ErrandPair(*(replace(errand, tags=(form, self.deed)) for errand in errands))
+        return ErrandPair(*(replace(errand, tags=(form, self.deed, *errand.tags)) for errand in errands))
 
 
 def _circle(
@@ -117,11 +117,12 @@ def _circle(
             height=about(about_it),
         )
 
+    further = reading_distance(work, things)
     lap = OrbitLeg(thing.focus, radius, height, clockwise, degrees - RUNS_ON_DEG, speed)
     slots = naming(referent.words) | {"direction": synonyms(sense), "turn": "(cw|clockwise)" if clockwise else "ccw"}
     last = complex(*thing.xy) + (ring[0] - complex(*thing.xy)) * np.exp(1j * math.tau * laps * (-1 if clockwise else 1))
     return Errand(
-        (check(thing).model_copy(update={"pace": speed}),),
+        (check(thing).model_copy(update={"pace": speed, "search_distance": further or None}),),
         (FlyToLeg(work.airspace, entry, look=thing.focus, within=0.2), YieldingLeg(work.airspace, lap)),
         slots | lap_slots("laps", laps) | length_slots("radius", radius) | speed_slots("speed", speed),
         thing,
@@ -130,5 +131,8 @@ def _circle(
         begins=entry,
         ends=Pose(last.real, last.imag, height, float(np.angle(complex(*thing.xy) - last))),
         seconds=ARRIVAL + math.tau * radius * laps / speed,
+        search=further,
+        reads=bool(further),
+        tags=("tagged",) * bool(further),
         held_out=any(is_held_out(*each) for each in zip((laps, radius, speed), STEPS, strict=True)),
     )

@@ -9,12 +9,13 @@ import numpy as np
 
 from flyproof.core.frames import Floats
 from flyproof.scenarios.meaning import Description, Relation
+from flyproof.scenarios.tasks.jobs.tags import numbered
 from flyproof.scenarios.tasks.jobs.workplace import Workplace
 from flyproof.scenarios.tasks.placement import PlacedObject, UnfitError
 from flyproof.scenarios.wording import synonyms
 from flyproof.scenarios.world import Prop
 
-Form = Literal["nearness", "side", "row", "range", "height", "negation"]
+Form = Literal["nearness", "side", "row", "range", "height", "negation", "number", "neighbour"]
 ANCHORS = ("forklift", "forklift", "ladder")
 CLEARLY = 1.2  # m by which the one that is meant beats the next
 CLEAR_ANGLE = math.radians(7)
@@ -156,6 +157,28 @@ def negation(setting: Setting) -> Referents:
     return things, first, second
 
 
+def number(setting: Setting) -> Referents:
+    things = setting.stand(numbered(setting.work.rng, setting.quartet), lambda _: True)
+    noun = setting.work.noun(things[0].prop.kind)
+    words = f"{noun} with the (lowest|smallest) number", f"{noun} with the (highest|largest) number"
+    return _extremes(things, [int(thing.prop.traits["tag"]) for thing in things], words, ("lowest", "highest"))
+
+
+def neighbour(setting: Setting) -> Referents:
+    """The anchor is one of them, and only its number says which."""
+
+    def gaps(places: Floats) -> Floats:
+        return np.linalg.norm(places[1:] - places[0], axis=1)
+
+    things = setting.stand(numbered(setting.work.rng, setting.quartet), lambda places: _ranked(gaps(places), CLEARLY))
+    anchor = things[0].prop
+    noun, other = setting.work.noun(anchor.kind), setting.work.words(things[0])
+    words = f"{noun} (nearest to|closest to) the {other}", f"{noun} (farthest|furthest) from the {other}"
+    described = Description(anchor.kind, {"tag": anchor.traits["tag"]})
+    _, near, far = _extremes(things[1:], gaps(_places(things)).tolist(), words, ("nearest", "farthest"), described)
+    return things, near, far
+
+
 def _scaled(prop: Prop, scale: float) -> Prop:
     parts = prop.parts.copy()
     parts["position"] *= scale
@@ -170,4 +193,6 @@ FORMS: dict[Form, Callable[[Setting], Referents]] = {
     "range": range_,
     "height": height,
     "negation": negation,
+    "number": number,
+    "neighbour": neighbour,
 }

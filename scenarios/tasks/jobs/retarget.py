@@ -45,16 +45,16 @@ class RetargetJob(TaggedJob):
         if not (distant := [at for at, thing in enumerate(things) if _soonest(work, thing) > after + STARTING]):
             raise UnfitError("a fast vehicle could have finished before the change")
         at = work.pick(distant)
-        first, other = things[at], things[at ^ work.pick((1, 2))]  # they share one word
+        first, others = things[at], [things[at ^ bit] for bit in work.rng.permutation((1, 2))]  # each shares one word
         setting_out = visit(work, first, things)
-        # Pausing is also a way to carry on, so those two are no opposites.
+        # Pausing is also a way to carry on, so those two are no opposites. Two diversions go to different things.
         pairs = [
             pair
             for pair in permutations(self.changes, 2)
-            if len({*pair, "pause", "carry-on"}) > 2 and pair[0] != pair[1]
+            if len({*pair, "pause", "carry-on"}) > 2 and (pair[0] != pair[1] or pair[0] == "divert")
         ]
         errands = []
-        for kind in work.settle("changes", pairs or [self.changes[:1]]):
+        for kind, other in zip(work.settle("changes", pairs or [self.changes[:1]]), others, strict=False):
             errand = _changed(work, kind, after, setting_out, other, things)
             errands.append(
                 replace(

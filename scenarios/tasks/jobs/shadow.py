@@ -11,7 +11,7 @@ from flyproof.core.frames import Floats, Pose
 from flyproof.scenarios.checks.follow import FollowCheck
 from flyproof.scenarios.legs.trail import TrailLeg
 from flyproof.scenarios.meaning import Deed, Description
-from flyproof.scenarios.task import PositiveSpan
+from flyproof.scenarios.task import PositiveSpan, Share
 from flyproof.scenarios.tasks.generator import TaskGenerator, about
 from flyproof.scenarios.tasks.jobs.barriers import Panel, pallets
 from flyproof.scenarios.tasks.jobs.building import in_aisle, on_aisle
@@ -22,6 +22,7 @@ from flyproof.scenarios.tasks.objects import half_view
 from flyproof.scenarios.tasks.placement import PlacedObject, UnfitError
 from flyproof.scenarios.wording import either
 from flyproof.scenarios.world import CLOTHING, Corridor, Outfit, RackAisle, draw_outfit, walk_track
+from flyproof.scenarios.world.figure import BIB_DIGITS
 from flyproof.scenarios.world.props import assemble
 
 STACK = 0.8  # m, the side of the stack at the corner of an aisle
@@ -29,6 +30,7 @@ HUG = 0.62  # m from it, at which a worker passes
 INNER, OUTER = STACK + HUG, STACK + HUG + 1.0  # m out from the racks' ends: the two lanes that the workers change
 RUN_UP = 8.2  # m from the start to the first corner
 TRAILING, EYE_LEVEL = 2.5, 1.7  # m, of the reference
+PARTED = 2.0  # m between the workers, once they have gone their own ways
 TELLING = ("headwear", "lower")  # the two share `upper`, and one of these
 ALIKE = ({"red", "orange"}, {"orange", "yellow"})  # too like each other, on a hat a few pixels wide
 _BODY = np.array([(aside, z) for aside in (-0.3, 0.0, 0.3) for z in (0.2, 1.0, 1.85)])
@@ -43,6 +45,7 @@ class ShadowJob(Job):
     task: Literal["shadow"] = "shadow"
     pace: PositiveSpan = (0.75, 1.1)  # m/s
     duration: Annotated[float, Field(ge=18, le=60)] = 24.0
+    tagged: Share = 0.0  # of the pairs, whose workers are dressed alike but for the numbers on their bibs
 
     SLOTS: ClassVar = ("target", "thing")
     ONLY_LAST: ClassVar = True
@@ -78,13 +81,21 @@ class ShadowJob(Job):
         tracks = [walk_track(way, pace) for way in ways]
         for track in tracks:
             _require_fair(work, track, self.duration)
+        times = np.arange((RUN_UP + INNER) / pace, self.duration, 0.5)  # both have left the lanes
+        one, another = (np.interp(times, track[:, 0], track[:, 1] + 1j * track[:, 2]) for track in tracks)
+        if np.abs(one - another).min(initial=np.inf) < PARTED:
+            raise UnfitError("the workers met again")
 
         outfits, slots = _dress(work)
-        workers = [_hire(work, outfit, tracks[at]) for outfit, at in zip(outfits, work.rng.permutation(2), strict=True)]
+        tags = ["", ""]
+        if work.chance("tagged", self.tagged):
+            outfits, slots, tags = [outfits[0]] * 2, ["upper"], work.rng.permutation(list(BIB_DIGITS))[:2].tolist()
+        order = work.rng.permutation(2)
+        workers = [_hire(work, outfit, tag, tracks[at]) for outfit, tag, at in zip(outfits, tags, order, strict=True)]
         checks = [self._check(worker) for worker in workers]
         errands = [
-            self._errand(work, worker, outfit, slots, check, rival)
-            for worker, outfit, check, rival in zip(workers, outfits, checks, checks[::-1], strict=True)
+            self._errand(work, worker, outfit, tag, slots, check, rival)
+            for worker, outfit, tag, check, rival in zip(workers, outfits, tags, checks, checks[::-1], strict=True)
         ]
         return ErrandPair(*errands)
 
@@ -105,11 +116,15 @@ class ShadowJob(Job):
         work: Workplace,
         worker: PlacedObject,
         outfit: Outfit,
+        tag: str,
         slots: list[str],
         check: FollowCheck,
         rival: FollowCheck,
     ) -> Errand:
         clothes = " and ".join(either([outfit[slot].phrases[0], *outfit[slot].phrases]) for slot in slots)
+        traits = {slot: outfit[slot].phrases[0] for slot in slots}
+        if tag:
+            clothes, traits = f"{clothes} (marked|numbered) {tag}", {"tag": tag}
         height = min(EYE_LEVEL, work.cruise + 0.2)
         return Errand(
             (check,),
@@ -118,8 +133,9 @@ class ShadowJob(Job):
             worker,
             (rival.model_copy(update={"switch": 3.0}),),
             duration=self.duration,
-            meaning=(Deed("follow", Description("worker", {slot: outfit[slot].phrases[0] for slot in slots})),),
+            meaning=(Deed("follow", Description("worker", traits)),),
             seconds=self.duration,
+            tags=("tagged",) * bool(tag),
         )
 
 
@@ -188,6 +204,6 @@ def _dress(work: Workplace) -> tuple[list[Outfit], list[str]]:
     return [outfits[at] for at in work.rng.permutation(2)], work.rng.permutation(["upper", telling]).tolist()
 
 
-def _hire(work: Workplace, outfit: Outfit, track: Floats) -> PlacedObject:
+def _hire(work: Workplace, outfit: Outfit, tag: str, track: Floats) -> PlacedObject:
     work.keep_out += [Corridor(track[:, 1:3], 1.5), Corridor([work.here[:2], tuple(track[0, 1:3])], 1.2)]
-    return work.enlist(lambda builder: builder.add_worker(outfit, track), 0.0, track=track)
+    return work.enlist(lambda builder: builder.add_worker(outfit, track, tag), 0.0, track=track)

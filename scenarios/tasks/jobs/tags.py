@@ -1,6 +1,7 @@
 """Numbered cards on objects that are otherwise alike, so that only reading tells them apart."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,12 @@ from flyproof.scenarios.world.parts import WHITE, about, box, pack
 NUMBERS = "123456789"
 CARD, THICKNESS = 0.34, 0.01  # m; a 224 px picture shows the number from 3 m
 BELOW_TOP = 0.1  # m
+
+
+def numbered(rng: np.random.Generator, quartet: Sequence[Prop]) -> list[Prop]:
+    """Four of one of its two kinds, each with its own number."""
+    pair = quartet[2:] if quartet[0].kind == "cone" else quartet[:2]  # a cone has no side for a card
+    return list(map(with_tag, [*pair, *pair], rng.permutation(list(NUMBERS)).tolist()))
 
 
 def with_tag(prop: Prop, number: str) -> Prop:

@@ -15,8 +15,8 @@ from flyproof.scenarios.meaning import Deed, Description
 from flyproof.scenarios.task import PlacingSpan, Share
 from flyproof.scenarios.tasks.generator import about
 from flyproof.scenarios.tasks.jobs.job import Errand, Job
-from flyproof.scenarios.tasks.jobs.tags import NUMBERS, with_tag
-from flyproof.scenarios.tasks.jobs.workplace import Workplace
+from flyproof.scenarios.tasks.jobs.tags import numbered
+from flyproof.scenarios.tasks.jobs.workplace import Workplace, length_of
 from flyproof.scenarios.tasks.navigate import STANDOFF
 from flyproof.scenarios.tasks.objects import Kinds
 from flyproof.scenarios.tasks.placement import PlacedObject, UnfitError
@@ -26,7 +26,7 @@ from flyproof.scenarios.world import PROPS, Prop
 WITHIN = 1.5  # m from an object's edge; any more would reach through a rack into the next aisle
 APART = 1.5  # m between two objects' edges
 ARRIVAL = 3.0  # s to settle at a place
-READING = 12.0  # m, and as many seconds, that looking at the others' numbers may add
+READING = 12.0  # m, at least, that looking at the others' numbers may add
 _ROUND = np.exp(1j * np.arange(16) * math.tau / 16)
 
 
@@ -76,11 +76,7 @@ class TaggedJob(VisitJob):
     def candidates(self, work: Workplace) -> list[Prop]:
         """A quartet; or four of one kind, each with its own number."""
         props = self.quartet(work)
-        if work.choices.setdefault("tagged", work.rng.random()) >= self.tagged:
-            return props
-        numbers = work.rng.permutation(list(NUMBERS)).tolist()
-        pair = props[2:] if props[0].kind == "cone" else props[:2]  # a cone has no side for a card
-        return [with_tag(prop, number) for prop, number in zip(pair * 2, numbers, strict=False)]
+        return numbered(work.rng, props) if work.chance("tagged", self.tagged) else props
 
 
 def stand_in_view(work: Workplace, props: Sequence[Prop], places: Floats) -> list[PlacedObject]:
@@ -113,6 +109,14 @@ def reach_check(thing: PlacedObject) -> ReachCheck:
     )
 
 
+def reading_distance(work: Workplace, things: Sequence[PlacedObject]) -> float:
+    """Metres that passing each in turn may add, to read their numbers; 0 if they have none."""
+    if "tag" not in things[0].prop.traits:
+        return 0.0
+    places = sorted((thing.xy for thing in things), key=lambda place: math.dist(place, work.here[:2]))
+    return max(READING, round(length_of(places), 1))
+
+
 def visit(
     work: Workplace,
     thing: PlacedObject,
@@ -123,9 +127,10 @@ def visit(
     """Go to it, and to none of the others. By default the words are as `described` has it."""
     others = [other for other in among if other is not thing]
     goal = beside(work, thing, others)
-    reads = "tag" in thing.prop.traits
+    further = reading_distance(work, among)
+    reads = bool(further)
     return Errand(
-        (reach_check(thing).model_copy(update={"search_distance": READING if reads else None}),),
+        (reach_check(thing).model_copy(update={"search_distance": further or None}),),
         (FlyToLeg(work.airspace, goal[:3], look=thing.focus),),
         naming(words or work.words(thing)),
         thing,
@@ -134,7 +139,7 @@ def visit(
         begins=goal[:3],
         ends=goal,
         seconds=ARRIVAL,
-        search=READING * reads,
+        search=further,
         reads=reads,
         tags=("tagged",) * reads,
     )

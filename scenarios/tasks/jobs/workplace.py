@@ -86,6 +86,10 @@ class Workplace(Placement):
         drawn = self.choices.setdefault(name, self.rng.random())
         return options[int(drawn * len(options))]
 
+    def chance(self, name: str, share: float) -> bool:
+        """True in that share of episodes. Later attempts keep it, as they do what is settled."""
+        return self.choices.setdefault(name, self.rng.random()) < share
+
     def number(self, span: tuple[float, float], step: float) -> float:
         """One for the words to state."""
         return draw_number(self.rng, span, step, self.split)

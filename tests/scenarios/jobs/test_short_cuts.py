@@ -165,12 +165,15 @@ def test_a_number_alone_tells_the_target_and_stopping_to_read_another_is_no_faul
     assert verdict(flown(opposite), asked).cause.key == "look-alike"
 
 
-@pytest.mark.parametrize("form", ["nearness", "side", "row", "range", "height", "negation"])
+@pytest.mark.parametrize("form", ["nearness", "side", "row", "range", "height", "negation", "number", "neighbour"])
 def test_a_relation_picks_out_the_target_and_its_kind_alone_does_not(form, written):
     for episode in make_pair(written(f"stages: [{{task: refer, forms: {form}}}]"), 0, "val"):
         wanted, objects, start = episode.meaning[0].target, episode.scene.objects, episode.start
         kin = [thing for thing in objects if thing.kind == wanted.kind]
-        (anchor,) = [one.position for one in objects if one.kind == wanted.anchor.kind] if wanted.anchor else [start]
+        anchor = start
+        if named := wanted.anchor:
+            (one,) = [one for one in objects if one.kind == named.kind and named.traits.items() <= one.traits.items()]
+            anchor, kin = one.position, [thing for thing in kin if thing is not one]
 
         def leftward(thing, start=start):
             return np.angle((complex(*thing.position[:2]) - complex(*start[:2])) * np.exp(-1j * start.yaw))
@@ -181,6 +184,8 @@ def test_a_relation_picks_out_the_target_and_its_kind_alone_does_not(form, writt
             "farthest": max(kin, key=lambda thing, away=away: away[thing.name]),
             "tallest": max(kin, key=lambda thing: thing.height),
             "shortest": min(kin, key=lambda thing: thing.height),
+            "highest": max(kin, key=lambda thing: thing.traits.get("tag", "")),
+            "lowest": min(kin, key=lambda thing: thing.traits.get("tag", "")),
             None: next((thing for thing in kin if thing.traits["color"] != wanted.without.get("color")), None),
         }
         meant |= dict.fromkeys(("leftmost", "left_of"), max(kin, key=leftward))

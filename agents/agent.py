@@ -84,6 +84,9 @@ class Agent(ABC):
         Args:
             episode: The scene, the task and the reference planner.
             true_pose: Gives the vehicle's present pose in the world frame, whenever it is called.
+
+        Raises:
+            InputError: The agent is not made for such episodes. The run stops, and nothing is scored.
         """
 
     @abstractmethod

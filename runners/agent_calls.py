@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from flyproof.agents.agent import Agent, AgentUnavailableError, DeadlineError, SharedAgent
 from flyproof.agents.provenance import provenance_of
 from flyproof.agents.validation import WiringError
+from flyproof.core.errors import InputError
 
 T = TypeVar("T")
 
@@ -53,7 +54,8 @@ class AgentCaller:
             finally:
                 self._jobs.put(None)
 
-    def call(self, function: Callable[[], T]) -> T:
+    def call(self, function: Callable[[], T], *, may_refuse: bool = False) -> T:
+        """If it `may_refuse`, an `InputError` is the user's mistake and not the agent's, and is raised as it is."""
         future: Future[T] = Future()
         turn: AbstractContextManager[None] = self._shared.turn() if self._shared else nullcontext()
         with turn:
@@ -67,6 +69,8 @@ class AgentCaller:
         error = future.exception()
         if isinstance(error, AgentUnavailableError):
             raise AgentUnavailableError(self.secrets.hide_in_error(str(error))) from None
+        if may_refuse and isinstance(error, InputError):
+            raise InputError(self.secrets.hide_in_error(str(error))) from None
         if error is not None:
             self.late, self.miswired = isinstance(error, DeadlineError), isinstance(error, WiringError)
             said = self.secrets.hide_in_error(str(error))

@@ -92,7 +92,7 @@ def rollout(
         try:
             caller.call(partial(agent.reset, policy_seed(episode)))
             if card.sees_truth:
-                caller.call(partial(agent.reveal, episode, simulation.pose))
+                caller.call(partial(agent.reveal, episode, simulation.pose), may_refuse=True)
             simulation.run(loop.setpoints(calls))
         except AgentFailedError as error:
             simulation.end(Ending.AGENT_ERROR, str(error))

@@ -21,6 +21,7 @@ PEOPLE_TOLL = 3.0  # likewise near someone, who may turn at any moment, where it
 SEARCHES = ((4.0, 2.6), (9.0, 3.6), (22.0, 3.6))  # m round the start and goal, and the highest layer: tried in turn
 HORIZON = np.linspace(0.0, 3.0, 11)  # s ahead over which a meeting is foreseen
 PATIENCE = 9.0  # s that it waits for someone who has stopped in its way, before it goes round them
+SLOWEST = 0.6  # m/s; it waits rather than creep towards someone
 SPARE = 0.45  # m on top of the distance that is owed to a person
 
 
@@ -70,7 +71,7 @@ class Navigator:
                 speed *= min(max(2.0 * along(unit(course), towards(drone.yaw)) - 0.6, 0.0), 1.0)
         speed = min(speed, 0.9 * length / max(abs(step[2]), 1e-6))
         drone.tilt = CRUISE_TILT
-        if not (speed := self.safe_speed(speed, path)) and self._meets_mover(0.6, path):
+        if not (speed := self.safe_speed(speed, path)) and self._meets_mover(SLOWEST, path):
             # Where the way leads over whoever it waits for, it can climb meanwhile.
             top = np.array([drone.at.real, drone.at.imag, max(path[:12, 2].max(), drone.z)])
             return drone.command(z=top[2] if self._route.grid.room_at(top) > 0.15 else drone.z, yaw=yaw)
@@ -84,22 +85,24 @@ class Navigator:
         return drone.command(speed * unit(velocity), drone.floor + self.allowed(height), yaw)
 
     def safe_speed(self, speed: float, path: Floats) -> float:
-        """Along points 0.25 m apart: within the limits, and 0 while flying on would come nearer to a mover."""
+        """Along points 0.25 m apart: within the limits, and slow enough, or 0, not to meet a mover."""
         drone, limits = self.drone, self.limits
         speed = min(speed, 0.85 * limits.speed)
         for mover in self.senses.traffic():
             if abs(mover.expected_at(drone.time) - drone.at) < limits.slow_within + mover.radius + 1.5:
                 speed = min(speed, 0.8 * limits.slow_speed)
-        return 0.0 if self._meets_mover(max(speed, 0.6), path) else speed
+        slower = (max(share * speed, SLOWEST) for share in (1.0, 0.7, 0.5))
+        return min(speed, next((trial for trial in slower if not self._meets_mover(trial, path)), 0.0))
 
     def _meets_mover(self, speed: float, path: Floats) -> bool:
         drone, own = self.drone, path[np.minimum(speed * HORIZON / 0.25, len(path) - 1).astype(int)]
         for mover in self.senses.traffic():
-            if self._stands(mover) or drone.time - mover.time > 3.0:
+            if drone.time - mover.time > 3.0:
                 continue
             gaps = np.abs(own[:, 0] + 1j * own[:, 1] - mover.expected_at(drone.time) - mover.velocity * HORIZON)
             low = own[:, 2] - drone.floor < mover.height + self.limits.person_distance + 0.1
-            if gaps[low].min(initial=math.inf) < min(self._berth(mover) + SPARE, gaps[0] - 0.1):
+            spare = 0.0 if self._stands(mover) else SPARE  # the way round it is planned with little more
+            if gaps[low].min(initial=math.inf) < min(self._berth(mover) + spare, gaps[0] - 0.1):
                 return True
         return False
 
@@ -139,7 +142,7 @@ class Navigator:
     def _stands(self, mover: Sighting) -> bool:
         """Whether to go round it: it has stood for long, or so near that it must be waiting for the vehicle."""
         near = abs(mover.at - self.drone.at) < self._berth(mover) + 0.7
-        return mover.time - mover.moved > (0.5 if near else PATIENCE)
+        return mover.time - mover.moved > (PATIENCE / 2 if near else PATIENCE)
 
     def grid(self, one: complex, other: complex, margin: float, top: float) -> Grid:
         """The map round two points, up to the height `top`."""

@@ -85,32 +85,29 @@ class Pilot(ABC):
         """For its target. What is said to be in an aisle is looked for there, and nowhere else."""
         if (target := deed.target) is None:
             raise CannotError("The words name no place.")
-        self.senses.in_scope = lambda _: True
-        if deed.here:
-            yield from self._search_aisle(deed.aisle, lambda: self.senses.find(target))
-        else:
-            yield from self._search_about(target)
-        if (found := self.senses.find(target)) is None:
-            raise CannotError(f"No such {target.kind.replace('_', ' ')} can be seen.")
-        return found
+        drone, senses, tried = self.drone, self.senses, set[complex]()
+        senses.in_scope = lambda _: True
+
+        def lead() -> Sighting | None:
+            unread = [one for one in senses.unread(target) if one.at not in tried and senses.in_scope(one.at)]
+            return senses.find(target) or min(unread, key=lambda one: abs(one.at - drone.at), default=None)
+
+        if not deed.here:
+            yield from look_round(drone, lead)
+        while True:
+            if deed.here:
+                yield from self._search_aisle(deed.aisle, lead)
+            else:
+                yield from explore(self.navigator, lead, self.SEARCH, lambda: self._clue(target))
+            if (one := lead()) is None:
+                raise CannotError(f"No such {target.kind.replace('_', ' ')} can be seen.")
+            tried.add(one.at)
+            yield from self._inspect(one, target)
+            if found := senses.find(target):
+                return found
 
     def _search_aisle(self, aisle: str | None, found: Found) -> Flying[None]:
         yield from self._down_aisle(IN_SIGHT, found)
-
-    def _search_about(self, target: Description) -> Flying[None]:
-        drone, senses, tried = self.drone, self.senses, set[complex]()
-
-        def lead() -> Sighting | None:
-            unread = [one for one in senses.unread(target) if one.at not in tried]
-            return senses.find(target) or min(unread, key=lambda one: abs(one.at - drone.at), default=None)
-
-        yield from look_round(drone, lead)
-        while senses.find(target) is None:
-            yield from explore(self.navigator, lead, self.SEARCH, lambda: self._clue(target))
-            if (one := lead()) is None:
-                return
-            tried.add(one.at)
-            yield from self._inspect(one, target)
 
     def _inspect(self, one: Sighting, target: Description) -> Flying[None]:
         """Fly up to it, and then round it, until its sign has been read or the target has turned up."""
@@ -226,10 +223,10 @@ class Pilot(ABC):
 
     def _follow(self, deed: Deed) -> Flying[None]:
         drone, target, gap = self.drone, deed.target, deed.distance or FOLLOWING
-        found = yield from self._search(deed)
+        found = (target and self._quarry(target)) or (yield from self._search(deed))
         self.navigator.overflies = False
         while target is not None:
-            found = self.senses.find(target) or found
+            found = self._quarry(target) or found
             lost, at = drone.time - found.time > 0.3, found.expected_at(drone.time, 1.0)
             left = abs(at - drone.at) - (0.6 if lost else gap)
             pace = GAIN * left + (0.0 if lost else along(found.velocity, unit(at - drone.at)))
@@ -239,10 +236,15 @@ class Pilot(ABC):
             if lost and left < 0.5 and drone.time - found.time > 3.0:
                 found = yield from self._regain(target, found)
 
+    def _quarry(self, target: Description) -> Sighting | None:
+        """Until it knows who is meant, the nearest who may be."""
+        unread = self.senses.unread(target)
+        return self.senses.find(target) or min(unread, key=lambda one: abs(one.at - self.drone.at), default=None)
+
     def _regain(self, target: Description, last: Sighting) -> Flying[Sighting]:
         def seen() -> bool:
-            return (now := self.senses.find(target)) is not None and now.time > last.time
+            return (now := self._quarry(target)) is not None and now.time > last.time
 
         yield from look_round(self.drone, seen)
         yield from explore(self.navigator, seen, near=lambda: last.expected_at(self.drone.time, 5.0))
-        return self.senses.find(target) or replace(last, time=self.drone.time)
+        return self._quarry(target) or replace(last, time=self.drone.time)

@@ -40,8 +40,9 @@ class Face(NamedTuple):
         steps = np.arange(0.0, 30.0, 0.125)
         layers = max(int(layer_of(height)) + 1, 4)
         line = self.before(point) - self.normal * self.distance + direction * steps
-        filled = occupancy.occupied[cells_of(line[:, None] - self.normal * np.array([0.0, 0.15]))][..., :layers]
-        marks = np.append(0.0, steps[filled.any(axis=(1, 2))])
+        cells = cells_of(line[:, None] - self.normal * np.array([0.0, 0.15]))
+        filled = occupancy.occupied[cells][..., :layers].any(axis=2) | occupancy.closed[cells]
+        marks = np.append(0.0, steps[filled.any(axis=1)])
         return float(marks[np.append(np.diff(marks) > gap, True).argmax()])
 
 
@@ -69,10 +70,11 @@ def fit_lane(drone: Drone) -> Lane | None:
         return None
     cloud = drone.cloud()
     points = cloud.at[(cloud.height > 0.25) & (cloud.height < 2.6) & (np.abs(cloud.at - drone.at) < 12.0)] - drone.at
-    edges = np.arange(-3.0, 3.01, 0.05)
+    edges, some = np.arange(-3.0, 3.01, 0.05), points[:: 1 + len(points) // 1500]
 
     def counts(yaw: float) -> NDArray[np.intp]:
-        return np.histogram((points * towards(-yaw)).imag, edges)[0]
+        across = (some * towards(-yaw)).imag
+        return np.bincount(((across[np.abs(across) < 3.0] + 3.0) / 0.05).astype(int))
 
     yaw = max((drone.yaw + np.radians(np.arange(-25, 25.1, 0.5))).tolist(), key=lambda yaw: (counts(yaw) ** 2).sum())
     # A rack's beams run its whole length, where a load that sticks out does not.

@@ -12,6 +12,7 @@ from flyproof.agents.piloting.occupancy import Occupancy, cells_of
 from flyproof.scenarios.meaning import Description
 
 MOVING = 0.15  # m/s
+BY_NUMBER = ("highest", "lowest")  # relations for which every candidate must have been read
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,8 @@ class Senses(ABC):
         anchor = None if description.anchor is None else self.find(description.anchor)
         if not candidates or (description.anchor is not None and anchor is None):
             return None
+        if description.relation in BY_NUMBER and self.unread(description):
+            return None
         if description.relation is None:
             return candidates[0]
         candidates = [one for one in candidates if one != anchor] or candidates
@@ -100,5 +103,7 @@ def _ranking(relation: str, anchor: complex) -> Callable[[Sighting], float]:
         "rightmost": lambda one: cmath.phase(one.at),
         "tallest": lambda one: -one.height,
         "shortest": lambda one: one.height,
+        "highest": lambda one: -int(one.traits.get("tag", 0)),
+        "lowest": lambda one: int(one.traits.get("tag", 0)),
     }
     return rankings[relation]

@@ -17,20 +17,17 @@ ORBIT_RADIUS = 1.9
 PLACE = r"(left|right)(?: side)? of|in front of|near side|behind|far side"
 
 
-def is_motion(words: str, deeds: Meaning) -> bool:
-    """Whether the words ask for one of these flights, rather than for those deeds."""
+def is_motion(deeds: Meaning, in_aisle: bool) -> bool:
+    """Whether one of these flights is the better way to do what was understood as those deeds."""
     if len(deeds) != 1 or (target := deeds[0].target) is None:
         return not deeds
     if deeds[0].verb == "circle":
         return deeds[0].distance is None
     if deeds[0].verb == "follow" or deeds[0].here or target.kind == "loading_door" or target.anchor or target.without:
         return False
-    if target.relation and not target.traits:
+    if "tag" in target.traits or (target.relation and not target.traits):
         return False
-    moves = r"left|right|between|each side|through|away from(?! people| the rack)|back|further|(closer|nearer) to"
-    nudges = r"so that you get|towards|forward|ahead"
-    plain_visit = deeds[0].verb == "go_to" and target.traits and target.kind not in ("hoop", "gate")
-    return not plain_visit or bool(re.search(f"{moves}|{nudges}", words))
+    return not (in_aisle and deeds[0].verb == "go_to" and target.traits)
 
 
 class Motions:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from flyproof.agents.piloting.drone import Drone, Plane
-from flyproof.agents.piloting.occupancy import Mask
+from flyproof.agents.piloting.occupancy import Mask, Occupancy, cells_of
 from flyproof.agents.piloting.senses import MOVING, Sighting
 from flyproof.agents.script.blobs import find_blobs
 from flyproof.core.frames import Floats
@@ -17,15 +17,21 @@ LARGEST = 1.5  # m of radius
 FORGOTTEN = 3.0  # s after it was last seen
 
 
+def is_fixture(occupancy: Occupancy, at: Plane) -> Mask:
+    """Whether these points belong to something taller than a person or a forklift, though not to a hanging sign."""
+    return occupancy.occupied[(*cells_of(at), 4)]
+
+
 class MoverTracker:
     def __init__(self) -> None:
         self.movers: list[Sighting] = []
         self._earlier: deque[tuple[Floats, Floats, Floats]] = deque(maxlen=2)  # depth, and the camera's pose
 
-    def update(self, drone: Drone) -> Mask:
+    def update(self, drone: Drone, occupancy: Occupancy) -> Mask:
         """Returns the pixels that show movers."""
         cloud = drone.cloud()
         upright = (cloud.height > 0.3) & (cloud.height < 2.3) & (np.abs(cloud.at - drone.at) < REACH)
+        upright[upright] = ~is_fixture(occupancy, cloud.at[upright])
         self.movers = [mover for mover in self.movers if drone.time - mover.time < FORGOTTEN]
         taken = np.zeros_like(upright)
         for index, mover in enumerate(self.movers):

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import replace
+from typing import Literal
 
 from flyproof.agents.script.vocabulary import COLOR, NUMBER, color_in, kind_in, number, ordinal_in
 from flyproof.scenarios.meaning import Deed, Description, Meaning, Relation
@@ -17,6 +18,8 @@ RELATIONS: dict[Relation, str] = {
     "right_of": r"right of",
     "leftmost": r"left.?most|est to (the|your) left|far left",
     "rightmost": r"right.?most|est to (the|your) right|far right",
+    "highest": r"(highest|largest|biggest) number",
+    "lowest": r"(lowest|smallest) number",
     "nearest": r"nearest|closest",
     "farthest": r"farthest|furthest|most distant",
     "tallest": r"tallest|biggest|largest",
@@ -28,6 +31,7 @@ DOCK = r"\b(return|home|base|rtb|come back|(go|fly|head|get) back|your (own )?(p
 LAND = r"\bland|(touch|set|come|put|drone) down|to rest|on the (ground|floor)"
 SCAN = r"scan|count\b|inventory|labels?\b|codes?\b|shelves|survey"
 CARRY_ON = r"carry on|continue|keep going|resume|go on\b|nothing has changed|as before|no change|proceed"
+TAG = r"(?:marked|label+ed|tagged|number(?:ed)?|no\.?|#|drum|crate|bin) ?(\d)\b(?!\.\d)"
 NEGATED = r"(do not|don'?t|never|no need to|leave|ignore) [^.,;]*"
 JOIN = r"\bthen\b|after that|afterwards|\bnext\b(?! to)|once that is done|[.;](?!\d)"
 
@@ -89,13 +93,9 @@ def _main_deed(words: str) -> Deed | None:
     if worn:
         return Deed("follow", Description("worker", worn))
     if re.search(r"\bbay\b|\bslot|location|\b[a-z]-?\d\d\b", words):
-        return Deed("face_slot")
+        return _slot(words)
     if re.search(SCAN, words) and re.search("rack|aisle|side|shel[fv]", words):
-        sides = (
-            ("left",) if re.search(r"\bl(eft)?\b", words) else ("right",) if re.search(r"\br(ight)?\b", words) else ()
-        )
-        named = re.search(r"(?:aisle|row) ([a-z])\b", words)
-        return Deed("scan", aisle=named and named[1].upper(), sides=sides, shelves=_shelves(words))
+        return Deed("scan", aisle=_aisle(words), sides=_sides(words), shelves=_shelves(words))
     if re.search(r"door\b", words):
         return Deed("go_to", Description("loading_door"))
     if re.search("end of (the|this) aisle", words):
@@ -108,7 +108,23 @@ def _main_deed(words: str) -> Deed | None:
         laps, radius, speed = quantity(words, LAPS) or 1.0, quantity(words, METRES), quantity(words, SPEEDS)
         return Deed("circle", target, clockwise=not backwards, laps=laps, distance=radius, speed=speed)
     lands = target.kind == "pad" or re.search(LAND, task)
-    return Deed("land" if lands else "go_to", target, here=bool(re.search("(this|the) aisle", task)))
+    return Deed("land" if lands else "go_to", target, aisle=_aisle(task), here="aisle" in task)
+
+
+def _aisle(words: str) -> str | None:
+    return match[1].upper() if (match := re.search(r"(?:aisle|row) ([a-z])\b", words)) else None
+
+
+def _sides(words: str) -> tuple[Literal["left", "right"], ...]:
+    """Odd bays are on the left."""
+    if re.search(r"\b(l|left|odd)\b", words):
+        return ("left",)
+    return ("right",) if re.search(r"\b(r|right|even)\b", words) else ()
+
+
+def _slot(words: str) -> Deed:
+    bay = re.search(r"(?:\b[a-z]-?|bay )(\d\d?)\b", words)
+    return Deed("face_slot", bay=int(bay[1]) if bay else 1, shelves=_shelves(words))
 
 
 def _description(words: str) -> Description | None:
@@ -120,15 +136,16 @@ def _description(words: str) -> Description | None:
     traits = {"color": color} if (color := color_in(words)) else {}
     for relation, pattern in RELATIONS.items():
         if match := re.search(pattern, words):
-            anchor = kind_in(words[match.end() :])
-            return Description(kind, traits, {}, relation, Description(anchor) if anchor not in (None, kind) else None)
-    return Description(kind, traits)
+            rest = words[match.end() :]
+            anchor = None if kind_in(rest) == kind and not re.search(TAG, rest) else kind_in(rest)
+            return Description(kind, traits, {}, relation, Description(anchor) if anchor else None)
+    return Description(kind, traits | ({"tag": tag[1]} if (tag := re.search(TAG, words)) else {}))
 
 
 def _shelves(words: str) -> tuple[int, ...]:
     if match := re.search(rf"(?:bottom|lowest) ({NUMBER}) (?:shel|level)", words):
         return tuple(range(1, math.floor(number(match[1])) + 1))
-    if match := re.search(r"(?:shel\w+|levels?|lvls?) ?(\d)(?: ?(?:and|to|-|&) ?(\d))?", words):
+    if match := re.search(r"(?:shel\w+|levels?|lvls?) ?(\d)(?![.\d]\d)(?: ?(?:and|to|-|&) ?(\d))?", words):
         return tuple(range(int(match[1]), int(match[2] or match[1]) + 1))
     if count := 1 if re.search("bottom shelf|lowest", words) else ordinal_in(words):
         return (count,)

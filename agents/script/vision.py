@@ -8,13 +8,13 @@ from flyproof.agents.piloting.drone import Drone
 from flyproof.agents.piloting.occupancy import RANGE, cells_of, layer_of
 from flyproof.agents.piloting.senses import Senses, Sighting
 from flyproof.agents.script.blobs import COLORS, DULL, Blob, colors_of, find_blobs, misfit
-from flyproof.agents.script.movers import MoverTracker
-from flyproof.agents.script.vocabulary import KINDS, color_in
+from flyproof.agents.script.movers import MoverTracker, is_fixture
+from flyproof.agents.script.people import Follower
+from flyproof.agents.script.vocabulary import KINDS
 from flyproof.scenarios.meaning import Description
 
 RIVALS = ("drum", "crate", "cone", "bin", "forklift")  # a blob is of a kind if it fits none of these much better
 WORST_FIT = 4.0
-GARMENTS = {"headwear": (1.45, 2.0), "upper": (0.95, 1.4), "lower": (0.55, 0.85)}  # m above the floor
 
 
 class Vision(Senses):
@@ -23,17 +23,20 @@ class Vision(Senses):
         self._heeds_zones = heeds_zones
         self._tracker = MoverTracker()
         self._blobs: list[tuple[Blob, float]] = []  # each with the distance from which it was seen
-        self._followed: Sighting | None = None
+        self._follower = Follower()
         self._searched: dict[bool, float] = {}  # when it last looked for flat things, and for upright ones
 
     def look(self) -> None:
         drone = self.drone
         if drone.is_blind:
             return
-        cloud, moving = drone.cloud(), self._tracker.update(drone)
+        cloud, moving = drone.cloud(), self._tracker.update(drone, self.map)
         for mover in self._tracker.movers:
             self.map.vacate(mover.at, mover.radius + 0.3)
-        self.map.add(drone, (np.abs(cloud.at - drone.at) < RANGE) & ~moving)
+        mapped = (np.abs(cloud.at - drone.at) < RANGE) & ~moving
+        fixed = mapped & (cloud.height > 2.35)
+        fixed[mapped] |= is_fixture(self.map, cloud.at[mapped])
+        self.map.add(drone, mapped, fixed)
         self.map.mark_seen(drone)
         if self._heeds_zones:
             floor = cloud.where((cloud.height < 0.015) & (np.abs(cloud.at - drone.at) < 7.0))
@@ -47,7 +50,8 @@ class Vision(Senses):
         if self.drone.is_blind or kind not in (*KINDS, "worker"):
             return []
         if kind == "worker":
-            return self._wearer(description)
+            self._follower.update(self.drone, self.map, description.traits)
+            return [self._follower.seen] if self._follower.seen else []
         self._collect(flat=kind == "pad")
         scaled = description.relation in ("tallest", "shortest")
         fits = []
@@ -83,30 +87,6 @@ class Vision(Senses):
         row, column = cells_of(blob.center)
         above = max(int(layer_of(blob.height)) + 1, 1)
         return bool(blob.cloud.height.min() < 0.4) and not self.map.occupied[row, column, above : above + 3].any()
-
-    def _wearer(self, description: Description) -> list[Sighting]:
-        """The clump of the right colour at chest height that has the other colours above or below it."""
-        drone, last = self.drone, self._followed
-        if last is None or last.time < drone.time:
-            cloud = drone.cloud()
-            cloud = cloud.where((cloud.height > 0.5) & (cloud.height < 2.0) & (np.abs(cloud.at - drone.at) < 8.0))
-            colors, worn = colors_of(cloud.rgb), []
-            for slot in sorted(description.traits, key=lambda slot: slot != "upper"):
-                (low, high), color = GARMENTS[slot], color_in(description.traits[slot]) or "black"
-                worn.append(cloud.where((colors == COLORS.index(color)) & (cloud.height > low) & (cloud.height < high)))
-            scores = {}
-            for blob in find_blobs(worn[0], drone.at, least=4) if worn else ():
-                apart = 0.0 if last is None else abs(blob.center - last.expected_at(drone.time))
-                missing = sum(not (np.abs(other.at - blob.center) < 0.45).any() for other in worn[1:])
-                if blob.width < 0.9 and not self.map.occupied[(*cells_of(blob.center), slice(4, 6))].any():
-                    scores[blob.center] = apart + 1.2 * missing - (0.0 if last is None else drone.time - last.time)
-            if scores and scores[at := min(scores, key=scores.__getitem__)] < (1.0 if last is None else 1.7):
-                seen = Sighting("worker", at, 0.3, 1.8, drone.time)
-                if last is not None:
-                    seen = replace(seen, velocity=(2 * last.velocity + (at - last.at) / (drone.time - last.time)) / 3)
-                self._followed = seen
-                self.map.vacate(at, 0.7)
-        return [] if self._followed is None else [self._followed]
 
 
 def _is_same(one: Blob, other: Blob) -> bool:

@@ -9,6 +9,7 @@ from flyproof.agents.plans import Decline, Plan
 from flyproof.agents.sighted.eyes import Eyes
 from flyproof.agents.sighted.memory import Memory
 from flyproof.agents.sighted.wayfinding import SignReader
+from flyproof.core.errors import InputError
 from flyproof.core.frames import Pose
 from flyproof.envs.observation import Observation
 from flyproof.scenarios.episode import Episode
@@ -27,6 +28,11 @@ class Sighted(Agent):
     )
 
     def reveal(self, episode: Episode, true_pose: Callable[[], Pose]) -> None:
+        if not episode.meaning or not all(change.meaning for change in episode.changes):
+            raise InputError(
+                f"`sighted` must be told what the words mean, and scenario {episode.scenario!r} does not say. "
+                "It flies the jobs among the racks; `expert` flies the rest."
+            )
         self._drone = Drone()
         # The words give a rule's numbers, but where a zone lies must be seen.
         limits = Limits.of(episode.task.added_rules, episode.task.rules)
@@ -40,7 +46,7 @@ class Sighted(Agent):
         self._drone.update(observation)
         while self._unheard and self._unheard[0][0] <= observation.time + 1e-6:
             _, meaning = self._unheard.pop(0)
-            if not meaning or not observation.instruction:
-                return Decline("It was not told what the words mean.")
+            if not observation.instruction:
+                return Decline("There is no instruction.")
             self._pilot.obey(meaning)
         return self._pilot.next_plan()

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
-from flyproof.agents.piloting.drone import Drone, towards
+from flyproof.agents.piloting.drone import Drone, along, towards, unit
+from flyproof.agents.piloting.occupancy import Mask
 from flyproof.agents.piloting.senses import Inscription, Sighting
 from flyproof.core.errors import InputError
 from flyproof.scenarios.scene import Scene
@@ -15,6 +16,7 @@ from flyproof.scenarios.sensors import FORWARD
 LARGEST = 4.0  # m of radius; a glimpse of anything larger, such as a rack, tells its kind but not where it ends
 LEAST_ANGLE = 12 / 320  # rad across a sign's narrower side, to read it: 12 pixels of a 640 px image 90 degrees wide
 PRINTED = ("name", "tag")  # traits that no look at the object tells, only the sign that it bears
+BIB_DIGIT, BIB_HEIGHT = 0.26, (1.05, 1.4)  # m: its size, and where it is worn, on the chest and the back
 ON_PLANE = 0.06  # m from a sign's plane, within which a pixel shows the sign and not something before it
 
 
@@ -60,6 +62,8 @@ class Eyes:
                 x, y, heading = mover.pose_at(drone.time - (truth.delays[index] if truth.delays else 0.0))
             at = drone.eye + (complex(x, y) - complex(*camera[:2])) * turn
             top = one.position[2] + one.height
+            if key in self._movers and _shows_bib(drone, owners == key, at, heading + yaw):
+                legible.add((key, one.traits.get("tag", "")))
             traits = {name: text for name, text in one.traits.items() if name not in PRINTED or (key, text) in legible}
             sightings[key] = Sighting(one.kind, at, one.radius, top, drone.time, heading + yaw, traits=traits)
         return View(owners, kinds, sightings, inscriptions)
@@ -87,3 +91,11 @@ class Eyes:
                 text, kind = self._decals[key].text, self._scene.objects[self._owners[key]].kind
                 read[key] = Inscription(text, kind, complex(*center[:2]), center[2] - drone.floor, complex(*normal[:2]))
         return read
+
+
+def _shows_bib(drone: Drone, own: Mask, at: complex, yaw: float) -> bool:
+    """Whether a person's number is large enough, and the middle of it shows."""
+    body, sight = drone.cloud().where(own), at - drone.eye
+    middle = np.abs(((body.at - at) * towards(-yaw)).imag) < 0.1
+    large = BIB_DIGIT * abs(along(unit(sight), towards(yaw))) > LEAST_ANGLE * abs(sight)
+    return large and bool((middle & (body.height > BIB_HEIGHT[0]) & (body.height < BIB_HEIGHT[1])).any())

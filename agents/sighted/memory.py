@@ -7,7 +7,7 @@ import numpy as np
 
 from flyproof.agents.piloting.drone import Drone
 from flyproof.agents.piloting.occupancy import RANGE, Mask
-from flyproof.agents.piloting.senses import MOVING, Inscription, Senses, Sighting
+from flyproof.agents.piloting.senses import BY_NUMBER, MOVING, Inscription, Senses, Sighting
 from flyproof.agents.sighted.eyes import PRINTED, View
 from flyproof.core.frames import Floats
 from flyproof.scenarios.meaning import Description
@@ -52,6 +52,7 @@ class Memory(Senses):
     def _drift(self, view: View) -> Floats:
         """How far odometry has strayed, by the fixed thing in view that was seen first and the signs' heights."""
         signs = [(now, self._read[key]) for key, now in view.inscriptions.items() if key in self._read]
+        signs = [(now, before) for now, before in signs if now.on not in MOVABLE]
         offsets = [
             view.sightings[key].at - before.at
             for key, before in self._sightings.items()
@@ -80,18 +81,22 @@ class Memory(Senses):
         self._sightings[key] = sighting
 
     def matching(self, description: Description) -> list[Sighting]:
-        return [
-            one
-            for one in self._sightings.values()
-            if one.kind == description.kind
-            and description.traits.items() <= one.traits.items()
-            and not description.without.items() & one.traits.items()
-        ]
+        return [one for one in self._sightings.values() if _fits(one, description)]
 
     def unread(self, description: Description) -> list[Sighting]:
-        printed = description.traits.keys() & set(PRINTED)
-        plain = {name: text for name, text in description.traits.items() if name not in printed}
-        return [one for one in self.matching(replace(description, traits=plain)) if printed - one.traits.keys()]
+        if description.anchor is not None and self.find(description.anchor) is None:
+            return self.unread(description.anchor)
+        return [one for one in self._sightings.values() if _fits(one, description) is None]
 
     def traffic(self) -> list[Sighting]:
         return [one for key, one in self._sightings.items() if key in self._traffic]
+
+
+def _fits(one: Sighting, description: Description) -> bool | None:
+    """None if that turns on print which has not been read."""
+    asked = {*description.traits, *description.without, *["tag"] * (description.relation in BY_NUMBER)}
+    unread = asked.intersection(PRINTED).difference(one.traits)
+    has = all(one.traits.get(name) == text for name, text in description.traits.items() if name not in unread)
+    if one.kind != description.kind or not has or description.without.items() & one.traits.items():
+        return False
+    return None if unread else True

@@ -194,6 +194,7 @@ class SignReader(Pilot):
             if (plan := self.navigator.steer(goal)) is None:
                 raise CannotError(f"There is no way into aisle {aisle}.")
             yield plan
+        yield from self._look_across(aisle, sides[0])
         shelves, direction = list(deed.shelves or (1,)), first.onward
         if _pair(first.bay) > 1:  # it came in at the far end, or began inside
             seen = self._face(aisle, sides[0]).length_from(first.at, direction, self.senses.map)

@@ -2,11 +2,10 @@
 
 from flyproof.agents.agent import Agent, AgentCard
 from flyproof.agents.piloting.drone import RATE, Drone, Flying
-from flyproof.agents.piloting.racks import fit_lane
 from flyproof.agents.plans import Plan, Stop
 from flyproof.agents.script.motions import Motions, is_motion
 from flyproof.agents.script.orders import change_in, deeds_in, limits_in
-from flyproof.agents.script.sweeping import WIDTHS, ScriptPilot
+from flyproof.agents.script.sweeping import ScriptPilot
 from flyproof.agents.script.vision import Vision
 from flyproof.agents.script.vocabulary import plain
 from flyproof.envs.observation import Observation
@@ -38,8 +37,7 @@ class Script(Agent):
                 Vision(drone, heeds_zones="fly zone" in words or "no-fly" in words), limits_in(words)
             )
             self._pilot.obey(deeds)
-            in_aisle = (lane := fit_lane(drone)) is not None and lane.width < WIDTHS[1]
-            self._motion = Motions(drone, words).fly() if is_motion(deeds, in_aisle) else None
+            self._motion = Motions(drone, words).fly() if is_motion(deeds, drone) else None
         elif (deeds := change_in(words))[0].verb != "carry_on":
             self._pilot.obey(deeds)
             self._motion = None

@@ -17,7 +17,7 @@ ORBIT_RADIUS = 1.9
 PLACE = r"(left|right)(?: side)? of|in front of|near side|behind|far side"
 
 
-def is_motion(deeds: Meaning, in_aisle: bool) -> bool:
+def is_motion(deeds: Meaning, drone: Drone) -> bool:
     """Whether one of these flights is the better way to do what was understood as those deeds."""
     if len(deeds) != 1 or (target := deeds[0].target) is None:
         return not deeds
@@ -27,7 +27,15 @@ def is_motion(deeds: Meaning, in_aisle: bool) -> bool:
         return False
     if "tag" in target.traits or (target.relation and not target.traits):
         return False
-    return not (in_aisle and deeds[0].verb == "go_to" and target.traits)
+    return not (deeds[0].verb == "go_to" and target.traits and _is_hemmed_in(drone))
+
+
+def _is_hemmed_in(drone: Drone) -> bool:
+    """Whether near, upright things fill much of the image, as an aisle's racks do."""
+    if drone.is_blind:
+        return False
+    cloud = drone.cloud()
+    return bool(np.mean((cloud.height > 0.3) & (np.abs(cloud.at - drone.at) < 5.0)) > 0.25)
 
 
 class Motions:

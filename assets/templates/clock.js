@@ -3,9 +3,12 @@
 const MOST_DRIFT = 0.15; // s that a second video may be off before it is put back in step
 
 class Clock {
+  static lastSpeed = 1; // the next episode plays at it too
+
   /** `onChange` is called whenever the time moves, or playing starts or stops. */
   constructor(duration, videos, onChange) {
-    Object.assign(this, { duration, videos, onChange, time: 0, speed: 1, playing: false, frame: 0 });
+    Object.assign(this, { duration, videos, onChange, time: 0, playing: false, frame: 0 });
+    this.setSpeed(Clock.lastSpeed);
     for (const video of videos) video.addEventListener("loadedmetadata", () => this.seek(this.time));
   }
 
@@ -16,7 +19,7 @@ class Clock {
   }
 
   setSpeed(speed) {
-    this.speed = speed;
+    this.speed = Clock.lastSpeed = speed;
     for (const video of this.videos) video.playbackRate = video.defaultPlaybackRate = speed;
   }
 
@@ -38,10 +41,7 @@ class Clock {
   close() {
     this.playing = false;
     cancelAnimationFrame(this.frame);
-    for (const video of this.videos) {
-      video.removeAttribute("src");
-      video.load();
-    }
+    this.videos.forEach(release);
   }
 
   loaded() {

@@ -50,3 +50,20 @@ function withUnit(value, unit, signed = false) {
   const digits = size.toFixed(size >= 100 ? 0 : size >= 10 ? 1 : 2);
   return sign + digits + (["deg", "°"].includes(unit) ? "°" : unit ? ` ${unit}` : "");
 }
+
+function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Resolves to whether it worked. A page served over plain HTTP has no `navigator.clipboard`. */
+async function copyText(text) {
+  if (await navigator.clipboard?.writeText(text).then(() => true, () => false)) return true;
+  const fill = (event) => {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  };
+  addEventListener("copy", fill);
+  const copied = document.execCommand("copy");
+  removeEventListener("copy", fill);
+  return copied;
+}

@@ -5,6 +5,7 @@ const LEGEND = [
   ["path", "flown"], ["reference", "reference"], ["proposal", "proposed"],
   ["target", "task"], ["lookalike", "look-alike"], ["failure", "failure"],
 ];
+const PAIRED_LEGEND = [["other", "the other flight"], ["parting", "where they part"]];
 
 /** The row's flights, each with its `detail`, or null where there is none to load. */
 function loadFlights(row) {
@@ -29,18 +30,21 @@ function loadDetail(folder) {
 
 class EpisodeView {
   /** Opens at `time`, or with null shortly before the failure. `linkTo(changes)` makes an address. */
-  constructor(row, flights, time, linkTo) {
+  constructor(row, flights, time, { linkTo, stepThrough, review }) {
     this.row = row;
+    this.review = review;
     this.paired = flights.length > 1;
     this.followers = []; // called with the time whenever it changes
     this.videos = [];
     const flown = flights.filter((flight) => flight.detail);
     const duration = Math.max(0, ...flown.map(({ detail }) => detail.time.at(-1)));
     this.failedAt = flights.findLast((flight) => flight.failedAt !== null)?.failedAt ?? null;
+    this.mapView = flown.length > 0 && new MapView(flown.map(({ detail }) => detail));
     const stages = flights.map((flight) => this.stage(flight));
     this.clock = new Clock(duration, this.videos, () => this.followers.forEach((follow) => follow(this.clock.time)));
     this.element = html("div", { id: "episode", class: this.paired && "paired" },
-      this.heading(linkTo),
+      this.heading(linkTo, stepThrough),
+      review.element,
       html("div", { class: "flights" }, stages),
       flown.length > 0 && this.controls(flown, linkTo),
       html("div", { class: "flights" }, flights.map((flight) => this.facts(flight))));
@@ -60,10 +64,10 @@ class EpisodeView {
     if (this.failedAt !== null) this.seek(this.failedAt);
   }
 
-  heading(linkTo) {
-    const { id, instruction, family, tag = [], factor = [], disturbance, opposite, changes = [] } = this.row;
+  heading(linkTo, stepThrough) {
+    const { id, instruction, family, tag = [], factor = [], disturbance, opposite, mistake, changes = [] } = this.row;
     const heldOut = factor.filter((label) => label.endsWith("held out"));
-    const chips = [family, ...tag, ...heldOut, disturbance !== "none" && disturbance].filter(Boolean);
+    const chips = [mistake, family, ...tag, ...heldOut, disturbance !== "none" && disturbance].filter(Boolean);
     const said = [{ time: 0, instruction: instruction || id }, ...changes];
     const lines = said.map((words, index) => html("h2", {},
       index > 0 && html("button", { class: "chip", onclick: () => this.seek(words.time) }, `${figure(words.time)} s`),
@@ -77,37 +81,39 @@ class EpisodeView {
       html("span", { class: "muted" }, `/ ${id}`),
       chips.map((text) => html("span", { class: "chip" }, text)),
       opposite && html("a", { class: "chip", href: linkTo({ episode: opposite }) }, "Opposite instruction →"),
+      html("nav", {}, [["Previous", -1], ["Next", 1]].map(([text, step]) =>
+        html("button", { class: "plain", onclick: () => stepThrough(step) }, text))),
       lines);
   }
 
   stage(flight) {
-    const { outcome, reason, detail, label } = flight;
-    const stage = html("section", { class: `flight ${detail && flight.video ? "" : "blind"}` },
-      html("p", { class: "verdict" },
-        this.paired && html("b", {}, label),
-        html("span", { class: `badge ${outcome}` }, outcome),
-        html("span", {}, outcome === "passed" ? "Every condition held" : reason)));
+    const { outcome, reason, detail, label, unjudged = [] } = flight;
+    const stage = html("section", { class: "flight" },
+      html("div", { class: "outcome" },
+        html("p", { class: "verdict" },
+          this.paired && html("b", {}, label),
+          html("span", { class: `badge ${outcome}` }, outcome),
+          html("span", {}, outcome === "passed" ? "Every condition held" : reason)),
+        unjudged.map((note) => html("p", { class: "notice unjudged" }, html("b", {}, "Not judged. "), note))));
     if (!detail) {
       stage.append(html("p", { class: "notice info" }, whyAbsent(flight)));
       return stage;
     }
-    const map = new FlightMap(detail, flight.failedAt);
+    const map = new FlightMap(detail, flight.failedAt, this.mapView);
     this.followers.push((time) => map.show(time));
-    if (flight.video) stage.append(this.screen(flight, () => stage.classList.add("blind")));
+    const noVideo = (why, command) => html("div", { class: "no-video" },
+      html("p", {}, why, command && " In the run's folder, this renders it:"), command && commandLine(command));
+    const replay = `flyproof replay . ${shellWord(this.row.id)}`;
+    if (flight.video) {
+      const screen = videoScreen(flight.folder + DATA.files.video, () => this.clock.toggle(),
+        (why, isFile) => screen.element.replaceWith(noVideo(why, isFile && `${replay} --force`)));
+      this.videos.push(screen.video);
+      stage.append(screen.element);
+    } else {
+      stage.append(noVideo("No video was made of this flight.", replay));
+    }
     stage.append(map.element);
     return stage;
-  }
-
-  /** Only the camera panes show: the page has a map and captions of its own. */
-  screen({ folder }, onUnplayable) {
-    const { width, height, crop } = DATA.frame;
-    const style = `width: ${(100 * width) / crop.width}%; height: ${(100 * height) / crop.height}%;`
-      + `left: ${(-100 * crop.left) / crop.width}%; top: ${(-100 * crop.top) / crop.height}%`;
-    const video = html("video", { src: folder + DATA.files.video, preload: "auto", playsinline: "", style, onerror: onUnplayable });
-    video.muted = true;
-    this.videos.push(video);
-    const shape = `aspect-ratio: ${crop.width} / ${crop.height}`;
-    return html("div", { class: "screen", style: shape, onclick: () => this.clock.toggle() }, video);
   }
 
   controls(flights, linkTo) {
@@ -115,16 +121,23 @@ class EpisodeView {
     const timeline = new Timeline(flights, this.row.changes ?? [], clock.duration, (time) => this.seek(time));
     const play = html("button", { class: "play", onclick: () => clock.toggle() });
     const readout = html("output", { class: "time", "aria-live": "off" });
-    const link = html("a", {}, "Link to this moment");
+    const copied = html("span", { class: "muted", role: "status" });
+    const link = html("a", {
+      onclick: async () => (copied.textContent = (await copyText(link.href)) ? "Copied" : "It is in the address bar"),
+    }, "Link to this moment");
+    const { parting } = this.mapView;
+    const legend = [...LEGEND, ...PAIRED_LEGEND.slice(0, flights.length > 1 ? (parting ? 2 : 1) : 0)];
     const speed = html("select", { "aria-label": "Speed", onchange: () => clock.setSpeed(Number(speed.value)) },
-      [0.25, 0.5, 1, 2, 4].map((value) => html("option", { value, selected: value === 1 }, `${value}×`)));
+      [0.25, 0.5, 1, 2, 4].map((value) => html("option", { value, selected: value === clock.speed }, `${value}×`)));
     const plans = flights.map(() => html("p", { class: "plan-now" }));
     this.followers.push((time) => {
       timeline.show(time);
       const action = clock.playing ? "Pause" : "Play";
       if (play.textContent !== action) play.textContent = action; // a new text node under a pressed mouse loses the click
       readout.value = `${time.toFixed(1)} / ${clock.duration.toFixed(1)} s`;
-      link.href = linkTo({ episode: this.row.id, t: time.toFixed(1) });
+      const address = linkTo({ episode: this.row.id, t: time.toFixed(1) });
+      if (address !== link.getAttribute("href")) copied.textContent = "";
+      link.href = address;
       flights.forEach(({ detail, label }, index) => {
         const text = describePlan(plansBy(detail.plans, time).at(-1));
         plans[index].textContent = plans[index].title = this.paired ? `${label}. ${text}` : text;
@@ -134,9 +147,10 @@ class EpisodeView {
       html("div", { class: "transport" },
         play, speed,
         this.failedAt !== null && html("button", { onclick: () => this.toFailure() }, "To the failure"),
-        readout, link,
+        parting && html("button", { onclick: () => this.seek(parting.time) }, "To where they part"),
+        readout, link, copied,
         html("p", { class: "legend" },
-          LEGEND.map(([kind, text]) => html("span", { class: kind, style: `--tone: var(--${kind})` }, text)))),
+          legend.map(([kind, text]) => html("span", { class: kind, style: `--tone: var(--${kind})` }, text)))),
       plans,
       timeline.element,
       html("p", {},
@@ -152,7 +166,6 @@ class EpisodeView {
     const figures = Object.entries({ endpoint_success: endpoint, ...detail?.figures }).filter(([, value]) => value !== null);
     return html("section", { class: detail || command ? "card facts" : "" },
       command && [title("Fly it again"), commandLine(command)],
-      detail && !video && [title("Render its video, from the run's folder"), commandLine(`flyproof replay . ${this.row.id}`)],
       detail && [
         title("Conditions"),
         this.conditions(detail),
@@ -160,7 +173,7 @@ class EpisodeView {
           `The flight ended at ${figure(detail.time.at(-1))} s because ${DATA.endings[detail.ending] ?? detail.ending}`,
           detail.ending_detail ? `: ${detail.ending_detail}` : "."),
         html("dl", {}, figures.flatMap(([name, value]) =>
-          [html("dt", {}, name.replaceAll("_", " ")), html("dd", {}, figure(value))])),
+          [html("dt", {}, name.replaceAll("_", " ")), html("dd", {}, figure(value), DATA.units[name] && ` ${DATA.units[name]}`)])),
       ],
       detail && html("p", {},
         [DATA.files.trajectory, video && DATA.files.video].filter(Boolean)
@@ -172,7 +185,7 @@ class EpisodeView {
       const { passed, reason, margin, unit, time } = condition;
       return html("tr", { class: passed ? "passed" : "failed" },
         html("td", {}, html("span", { class: "mark" }, passed ? "✓" : "✗"), conditionName(detail, condition)),
-        html("td", {}, reason),
+        html("td", { class: "reason" }, reason),
         html("td", { class: "number" }, unit && margin !== null && withUnit(margin, unit, true)),
         html("td", { class: "number" },
           time !== null && html("button", { class: "plain", onclick: () => this.seek(time) }, `${time.toFixed(1)} s`)));
@@ -195,12 +208,16 @@ function describePlan(plan) {
   return [`Latest plan: ${plan.kind}, from the picture at ${plan.capture.toFixed(1)} s, ${plan.status}`, ...notes].join(" · ");
 }
 
+function shellWord(text) {
+  return /^[\w.+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
 function commandLine(text) {
   const code = html("code", {}, text.split(/(?<= )(?=--)/).map((option) => html("span", {}, option)));
   const copy = html("button", {
     onclick: () => {
       getSelection().selectAllChildren(code); // all that can be done where the browser refuses the clipboard
-      navigator.clipboard?.writeText(text).then(() => (copy.textContent = "Copied"), () => {});
+      copyText(text).then((copied) => copied && (copy.textContent = "Copied"));
     },
   }, "Copy");
   return html("div", { class: "command" }, code, copy);

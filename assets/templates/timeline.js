@@ -56,7 +56,8 @@ class Timeline {
   ruler() {
     const step = roundStep(this.span / 10);
     const ticks = Array.from({ length: Math.ceil((0.96 * this.span) / step) }, (_, index) => index * step);
-    return html("div", { class: "lane ruler" }, html("p"),
+    return html("div", { class: "lane ruler" },
+      html("p", {}, html("span"), this.flights.length > 1 && this.flights.map(({ label }) => html("b", {}, label))),
       html("div", {}, ticks.map((time) => html("span", { style: `left: ${this.along(time)}` }, `${figure(time)} s`))));
   }
 
@@ -81,10 +82,9 @@ class Timeline {
     const low = values.reduce((a, b) => Math.min(a, b), 0);
     const high = values.reduce((a, b) => Math.max(a, b), 0);
     const y = (value) => 86 - (72 * (value - low)) / (high - low || 1);
-    const outputs = [];
+    const outputs = this.flights.map(({ label }) => html("output", { title: label })); // each keeps its column, even if empty
     const lines = curves.map((series, index) => {
-      outputs.push(html("output", { title: this.flights[index].label }));
-      this.readouts.push({ output: outputs.at(-1), series, isMargin });
+      this.readouts.push({ output: outputs[index], series, isMargin });
       const d = series.values.map((value, at) => {
         if (value === null) return "";
         const point = `${series.time[at]} ${y(value).toFixed(1)}`;

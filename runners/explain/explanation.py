@@ -54,7 +54,7 @@ class Explanation(Document):
 
     @property
     def conclusion(self) -> str:
-        """One or two sentences."""
+        """What was found, in a few sentences."""
         if not self.failed.total:
             return "No episode has a verdict."
         if self.failed.count in (0, self.failed.total):
@@ -64,11 +64,13 @@ class Explanation(Document):
                 f"None of {self.slices:,} slices fails more than chance explains. "
                 f"A weakness that is slight, or rare in these {self.scenes:,} scenes, would not show."
             )
-        count, held = len(self.findings), self.failed.count - self.unexplained
-        verbs = (
-            "fails more than chance explains. It holds" if count == 1 else "fail more than chance explains. They hold"
+        held = f"{self.failed.count - self.unexplained:,} of the {self.failed.count:,} failures"
+        if len(self.findings) == 1:
+            return f"1 of {self.slices:,} slices fails more than chance explains. It holds {held}."
+        return (
+            f"{len(self.findings)} of {self.slices:,} slices fail more than chance explains. They hold {held}. "
+            "Each is counted among the episodes that those before it leave."
         )
-        return f"{count} of {self.slices:,} slices {verbs} {held:,} of the {self.failed.count:,} failures."
 
 
 class _Candidate(NamedTuple):

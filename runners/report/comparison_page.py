@@ -32,6 +32,7 @@ def comparison_html(comparison: "Comparison", path: Path, on_damage: pages.OnDam
     ]
     return pages.render_page(
         "comparison.html",
+        comparison.candidate.info,
         [pages.side(label, side.run, path) for label, side in sides.items()],
         rows,
         comparison=comparison,
@@ -52,11 +53,14 @@ def _row(
 ) -> dict[str, Any]:
     known = results[1] or results[0]
     sides = (comparison.baseline, comparison.candidate)
+    incidents = ["collision"] * pair.candidate.collision + ["close call"] * pair.candidate.close_call
     return {
         "id": pair.candidate.id,
         **(pages.words(known) if known else {"instruction": ""}),
         "status": _change(pair),
         "cause": pair.candidate.cause,
+        "fault": pages.faults(results[1]) if results[1] else incidents,
+        "unjudged": pages.unjudged_subjects(results[1]) if results[1] else [],
         **(pages.facets(known) if known else {"scenario": pair.candidate.scenario}),
         "flights": [_flight(*each, on_damage) for each in zip(sides, pair, results, strict=True)],
     }

@@ -12,15 +12,26 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from flyproof import assets
 from flyproof.core.errors import InputError
 from flyproof.runners.maps.style import COLORS
-from flyproof.runners.records import EpisodeRecord, EpisodeResult, Run
+from flyproof.runners.records import ConditionResult, EpisodeRecord, EpisodeResult, Run, Tally
 from flyproof.runners.records.episode import SETUP, TRAJECTORY, VIDEO
 from flyproof.runners.records.folder import DAMAGED, EPISODES
+from flyproof.runners.records.info import RunHeader
 from flyproof.runners.records.result import ENDINGS, ending_words
 from flyproof.runners.records.summary import disturbance_label, factor_labels
 from flyproof.runners.report.detail import DETAIL, ensure_detail
+from flyproof.runners.report.review import MAX_REVIEW_BYTES, REVIEW_FORMAT, REVIEW_KIND, review_id
 from flyproof.runners.video import layout
 
 TEMPLATES = Path(assets.__file__).parent / "templates"
+UNITS = {
+    **dict.fromkeys(("navigation_error", "rmse", "ade", "fde", "least_clearance"), "m"),
+    **dict.fromkeys(("time", "recovery_time", "update_latency"), "s"),
+    **dict.fromkeys(("time_in_view", "time_in_range", "waiting_share"), "of the time"),
+    **dict.fromkeys(("flown", "rejected", "missed", "unfinished"), "plans"),
+    **dict.fromkeys(("spl", "ndtw", "recovery_rate"), "of 1"),
+}
+"""Of `EpisodeResult.metrics` and `execution`."""
+_RULE_FAULTS = {"people": "close call", "look_alike": "look-alike"}
 
 OnDamage = Callable[[str], None]
 """Hears one line for each damaged file, which costs only its own episode."""
@@ -32,9 +43,16 @@ def log_damage(fault: str) -> None:
 
 
 def render_page(
-    template: str, sides: Sequence[Mapping[str, Any]], rows: Sequence[Mapping[str, Any]], **context: Any
+    template: str,
+    reviewed: RunHeader,
+    sides: Sequence[Mapping[str, Any]],
+    rows: Sequence[Mapping[str, Any]],
+    **context: Any,
 ) -> bytes:
-    """`sides` describes each run on the page, and `rows` each episode, with one flight for each side."""
+    """`sides` describes each run on the page, and `rows` each episode, with one flight for each side.
+
+    A review that is made on the page is of the run `reviewed`.
+    """
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -45,11 +63,15 @@ def render_page(
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters["percent"] = lambda share: "\u2013" if share is None else f"{share:.1%}"
     environment.filters["ending"] = ending_words
+    environment.filters["worst_first"] = _worst_first
     environment.globals["link"] = lambda **state: "#" + urlencode(state)
     data = {
         "sides": sides,
         "rows": rows,
         "endings": ENDINGS,
+        "units": UNITS,
+        "review": {"format": REVIEW_FORMAT, "kind": REVIEW_KIND, "run": review_id(reviewed)},
+        "mostReviewBytes": MAX_REVIEW_BYTES,
         "files": {"detail": DETAIL, "video": VIDEO, "trajectory": TRAJECTORY},
         "frame": {
             "width": layout.WIDTH,
@@ -60,6 +82,11 @@ def render_page(
     }
     page = environment.get_template(template).render(data=data, colors=COLORS, **context)
     return f"{page}\n".encode(errors="replace")
+
+
+def _worst_first(groups: Mapping[str, Tally]) -> list[tuple[str, Tally]]:
+    """One with no verdict at all comes last."""
+    return sorted(groups.items(), key=lambda item: (item[1].success_rate is None, item[1].success_rate or 0))
 
 
 def side(label: str, run: Run | None, page: Path) -> dict[str, Any]:
@@ -88,6 +115,28 @@ def facets(result: EpisodeResult) -> dict[str, Any]:
     }
 
 
+def faults(result: EpisodeResult) -> list[str]:
+    """All that went wrong, by name, whether or not it is the primary cause."""
+    incidents = ["collision"] * result.collision + ["close call"] * result.close_call
+    return list(dict.fromkeys([*incidents, *map(_fault_name, _broken(result))]))
+
+
+def unjudged_subjects(result: EpisodeResult) -> list[str]:
+    return list(dict.fromkeys(note.partition(":")[0] for note in result.unjudged))
+
+
+def _broken(result: EpisodeResult) -> list[ConditionResult]:
+    """A stage whose turn never came fails all its conditions, and none of them says anything."""
+    last = next((stage for stage, time in enumerate(result.completed) if time is None), len(result.completed))
+    return [each for each in result.conditions if not each.passed and (each.stage or 0) <= last]
+
+
+def _fault_name(condition: ConditionResult) -> str:
+    if condition.stage is not None or condition.check == "rule":
+        return f"{condition.check}: {condition.name}"
+    return _RULE_FAULTS.get(condition.name, condition.name.replace("_", " "))
+
+
 def flight(run: Run, result: EpisodeResult, on_damage: OnDamage) -> dict[str, Any]:
     """What the page knows of a flight before it loads the detail, which this makes if it is missing."""
     record = EpisodeRecord(run.path / EPISODES / result.id)
@@ -100,8 +149,10 @@ def flight(run: Run, result: EpisodeResult, on_damage: OnDamage) -> dict[str, An
             recorded, damage = False, str(error)
     if damage:
         on_damage(damage)
+    broken = [each.reason for each in _broken(result) if each.reason != result.reason]
+    notes = {"damage": damage, "broken": broken, "unjudged": result.unjudged}
     return {
-        **({"damage": damage} if damage else {}),
+        **{name: note for name, note in notes.items() if note},
         "outcome": result.outcome,
         "reason": result.reason,
         "failedAt": result.failed_at,

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from flyproof.core.errors import InputError
 from flyproof.core.storage import write_file
+from flyproof.runners.explain import explain
+from flyproof.runners.explain.mistakes import MEANINGS
 from flyproof.runners.records import EpisodeResult, Run, read_run
 from flyproof.runners.records.folder import REPORT
 from flyproof.runners.report import pages
@@ -47,15 +49,30 @@ def write_report(run_dir: Path, on_damage: pages.OnDamage = pages.log_damage) ->
     for result in run.results:
         pairs[result.scene_key].append(result)
     ordered = sorted(run.results, key=lambda result: ORDER.index(result.outcome))
+    explanation = explain(run)
+    findings = {f"{rank}. {one.dimension}: {one.value}": one for rank, one in enumerate(explanation.findings, start=1)}
+    rows = {result.id: _row(run, result, pairs[result.scene_key], on_damage) for result in ordered}
+    for label, finding in findings.items():
+        for episode in finding.episodes:
+            rows[episode].setdefault("finding", []).append(label)
+    for mistake, episodes in explanation.mistakes.items():
+        for episode in episodes:
+            rows[episode]["mistake"] = mistake
     page = pages.render_page(
         "report.html",
+        run.info,
         [pages.side(run.info.agent.name, run, path)],
-        [_row(run, result, pairs[result.scene_key], on_damage) for result in ordered],
+        list(rows.values()),
         info=run.info,
         conditions=run.conditions,
         summary=run.summary,
         failures=_by_cause(run.failures),
         errors=_by_cause([result for result in run.results if result.outcome == "error"]),
+        faults=Counter(fault for row in rows.values() for fault in row["fault"]).most_common(),
+        unjudged=Counter(subject for row in rows.values() for subject in row["unjudged"]).most_common(),
+        explanation=explanation,
+        findings=findings,
+        meanings=MEANINGS,
     )
     write_file(path, page)
     return path
@@ -70,6 +87,8 @@ def _row(run: Run, result: EpisodeResult, pair: Sequence[EpisodeResult], on_dama
         "status": result.outcome,
         "cause": None if result.outcome == "passed" else _cause(result),
         "subject": _subject(result),
+        "fault": pages.faults(result),
+        "unjudged": pages.unjudged_subjects(result),
         "endpoint": endpoint,
         **pages.facets(result),
         "flights": [pages.flight(run, result, on_damage)],

@@ -13,6 +13,7 @@ from flyproof.runners.options import RunArguments
 from flyproof.runners.records import AgentInfo, EpisodeKey, EpisodeResult, Fingerprints, RunInfo
 from flyproof.runners.report import write_report
 from flyproof.runners.video import write_video
+from tests.runners.review import browsers
 
 HOSTILE = (
     """=1+1 </script><script>window.hacked=1</script><img src=x onerror="window.hacked=1"> "it's" | 5% $x_1$ {{7*7}}"""
@@ -97,11 +98,27 @@ def make_run(tmp_path):
     return make
 
 
+def program(*names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found or (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {names[0]} on PATH")
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def either(request, tmp_path_factory):
+    """Each browser in turn, as a `browsers.Browser`."""
+    folder = tmp_path_factory.mktemp(request.param)
+    if request.param == "firefox":
+        with browsers.firefox(program("firefox", "firefox-esr"), folder) as driver:
+            yield driver
+    else:
+        page = request.getfixturevalue("browser").new_page()
+        yield browsers.Chromium(page, folder)
+        page.close()
+
+
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if chromium is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on PATH")
+    chromium = program("chromium", "chromium-browser", "google-chrome")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

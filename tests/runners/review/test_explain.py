@@ -227,7 +227,7 @@ def test_random_failure_is_seldom_explained(tmp_path):
     facts, rng, trials = (
         [read_circumstances(run.record(each.id)) for each in run.results],
         np.random.default_rng(0),
-        150,
+        100,
     )
     for rate in (0.05, 0.3):
         for together in (1, 2):

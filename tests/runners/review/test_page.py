@@ -90,7 +90,7 @@ def test_the_timeline_plays_without_a_video(flown, visit):
     page = visit(flown.page, f"#episode={flown.unfilmed}&t=3.4")
     expect(page.locator("output.time")).to_have_text("3.4 / 4.0 s")
     expect(page.locator("video")).to_have_count(0)
-    expect(page.locator(".command").last).to_contain_text(f"flyproof replay . {flown.unfilmed}")
+    expect(page.locator(".no-video")).to_contain_text(f"flyproof replay . {flown.unfilmed}")
     page.locator(".play").click()
     expect(page.locator("output.time")).to_have_text("4.0 / 4.0 s")
     assert drone_positions(page)[0] == flown_to(flown.candidate.record(flown.unfilmed).flight, 4.0)
@@ -252,6 +252,84 @@ def test_a_baseline_file_shows_its_verdict_beside_the_candidates_flight(flown, v
 def test_runs_that_cannot_be_compared_give_the_grounds(flown, visit, make_run, tmp_path):
     page = visit(write_comparison(compare(flown.baseline, make_run("other", [None])), tmp_path / "gate.html"))
     expect(page.locator(".grounds")).to_contain_text(re.compile("Not comparable.*--instruction is", re.DOTALL))
+
+
+def test_the_tiles_the_faults_and_the_filters_all_count_alike(visit, make_run):
+    def broken(name, reason, **fields):
+        measured = dict.fromkeys(("value", "limit", "margin", "time"))
+        return {"name": name, "passed": False, "unit": "", "reason": reason, **measured, **fields}
+
+    late = broken("coverage", "went a third of the way", stage=0, check="orbit")
+    never = broken("distance", "its turn never came", stage=1, check="reach")
+    episodes = [
+        {"outcome": "passed", "scenario": "good"},
+        {"outcome": "failed", "cause": "collision", "collision": True, "close_call": True},
+        {"outcome": "failed", "cause": "look-alike", "collision": True, "conditions": [late, never]},
+        {"outcome": "passed", "unjudged": ["braking: the flight ends at Stop"]},
+    ]
+    episodes[2]["completed"] = [None, None]
+    page = visit(write_report(make_run("run", episodes)))
+    expect(page.locator(".rates td:first-child")).to_have_text(["orbit", "good"])
+    expect(page.locator(".faults .chip")).to_have_text(["collision 2", "close call 1", "orbit: coverage 1"])
+    for text, found in {"List them": [1, 2], "1 episode": [3], "Close calls with people: 1": [1]}.items():
+        page.locator("#overview").get_by_role("link", name=text, exact=True).click()
+        expect(listed(page)).to_have_text([f"episode-{index}" for index in found])
+    expect(page.locator("select[name=status] option")).to_have_text(["Outcome", "failed (1)", "passed (0)"])
+    expect(page.locator("select[name=fault] option").nth(2)).to_have_text("collision (2)")
+    page.get_by_text("Clear filters").click()
+    for words, found in (("third of the way", 2), ("close call", 1), ("braking", 3)):
+        page.fill("#search", words)
+        expect(listed(page)).to_have_text([f"episode-{found}"])
+    page.keyboard.press("Enter")
+    expect(page.locator(".unjudged")).to_have_text("Not judged. braking: the flight ends at Stop")
+
+
+def test_a_finding_lists_its_failures(visit, make_run):
+    good, bad = {"outcome": "passed", "instruction": "Go to red"}, {"outcome": "failed", "instruction": "Go to violet"}
+    page = visit(write_report(make_run("run", [good] * 20 + [bad] * 8 + [good | {"outcome": "failed"}])))
+    expect(page.locator(".findings tr").nth(1)).to_contain_text("8/8 = 100.0%")
+    page.get_by_role("link", name='the instruction says "violet"').click()
+    expect(listed(page)).to_have_text([f"episode-{index}" for index in range(20, 28)])
+
+
+def test_the_speed_is_kept_and_figures_have_units_and_the_theme_follows_the_system(flown, visit):
+    page = visit(flown.page, f"#episode={flown.unfilmed}")
+    page.select_option("[aria-label=Speed]", "2")
+    page.get_by_role("button", name="Previous").click()
+    expect(page.locator("video")).to_have_js_property("playbackRate", 2)
+    expect(page.locator("[aria-label=Speed]")).to_have_value("2")
+    expect(page.locator("dt:text-is('navigation error') + dd")).to_have_text(re.compile(r"^[\d.]+ m$"))
+    expect(page.locator("body")).to_have_css("background-color", "rgb(246, 247, 249)")
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(15, 18, 24)")
+
+
+def test_a_lost_video_is_explained_in_its_place(flown, candidate_copy, visit):
+    (candidate_copy / "episodes" / flown.filmed / "video.mp4").unlink()
+    page = visit(candidate_copy / "report.html", f"#episode={flown.filmed}")
+    expect(page.locator(".flight .no-video")).to_contain_text(re.compile("video.mp4 is missing.*flyproof replay"))
+    page.faults[:] = [fault for fault in page.faults if "ERR_FILE_NOT_FOUND" not in fault]
+
+
+def test_a_comparison_has_one_scale_and_shows_where_the_flights_part(flown, visit, tmp_path):
+    full, short = (run.record(flown.filmed).flight for run in (flown.baseline, flown.candidate))
+    page = visit(write_comparison(compare(flown.baseline, flown.candidate), tmp_path / "gate.html"))
+    page.keyboard.press("j")
+    expect(page.locator(".map .other")).to_have_count(2)
+    page.get_by_text("To where they part").click()
+    assert np.linalg.norm(drone_positions(page)[0] - short.position[-1, :2]) == pytest.approx(0.55, abs=0.15)
+    page.locator(".map > svg").first.drag_to(page.locator(".map > svg").first, target_position={"x": 20, "y": 20})
+    assert len(set(page.locator(".map > svg").evaluate_all("all => all.map(map => map.getAttribute('viewBox'))"))) == 1
+    ends = page.locator(".map .other").evaluate_all("all => all.map(line => [...line.points].at(-1).x / 100)")
+    assert ends == pytest.approx([short.position[-1, 0], full.position[-1, 0]], abs=0.01)
+
+
+def test_a_value_that_only_the_baseline_has_stays_in_its_column(flown, candidate_copy, visit, tmp_path):
+    detail = candidate_copy / "episodes" / flown.filmed / DETAIL
+    detail.write_text(detail.read_text().replace('"margins":', '"margins":[],"unused":'))
+    gate = write_comparison(compare(flown.baseline, candidate_copy), tmp_path / "gate.html")
+    page = visit(gate, f"#episode={flown.filmed}&t=1")
+    expect(page.locator(".lane").nth(1).locator("output")).to_have_text([re.compile(r"\d"), ""])
 
 
 @pytest.mark.parametrize("count", [300, pytest.param(10_000, marks=pytest.mark.heavy)])

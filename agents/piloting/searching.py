@@ -29,7 +29,7 @@ def explore(
 ) -> Flying[None]:
     """Fly from one edge of what has been seen to the next, for at most `distance`, favouring those `near` a point."""
     drone, seen = navigator.drone, navigator.senses.map.seen
-    end, tried = drone.observation.odometry.path_length + distance, []
+    end, tried = drone.observation.odometry.path_length + distance, list[complex]()
     while not found() and (goal := _frontier(navigator, near(), tried)) is not None:
         tried.append(goal)
         row, column = cells_of(goal)

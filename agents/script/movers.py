@@ -39,9 +39,10 @@ class MoverTracker:
             if own.sum() >= 8:
                 self.movers[index], taken = _moved(mover, cloud.at[own], drone.time), taken | own
         # A pole thinner than a pixel comes and goes too, but never as a patch.
-        if (new := ndimage.binary_erosion(self._newcomers(drone, upright & ~taken), np.ones((2, 2)))).sum() >= 8:
+        if (new := ndimage.binary_erosion(self._newcomers(drone, upright & ~taken), np.ones((2, 2), bool))).sum() >= 8:
             for blob in find_blobs(cloud.where(new), drone.at):
                 self.movers.append(Sighting("mover", blob.center, 0.4, blob.height, drone.time, moved=drone.time))
+        assert drone.observation.depth is not None
         nearest = ndimage.minimum_filter(drone.observation.depth, 3).astype(float)
         self._earlier.append((nearest, drone.camera, drone.observation.odometry.camera_rotation))
         return taken | new

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from flyproof.cli import bench, explain, policies, reviewing, runs, scenes, score, training
+from flyproof.cli import bench, explain, failures, policies, reviewing, runs, scenes, score, training
 from flyproof.core.errors import InputError, did_you_mean
 
 # Python, typer and rich all exit with 1 for these, and 1 is a verdict: a regression, or a flight that failed.
@@ -26,6 +26,7 @@ COMMANDS: dict[str, dict[str, Any]] = {
         "list": scenes.list_names,
     },
     "Gate a change": {"baseline": reviewing.baseline, "compare": reviewing.compare, "merge": runs.merge},
+    "From a failure to a test": {"pin": failures.pin},
     "Recorded flights": {"score": score.score, "rescore": runs.rescore, "replay": reviewing.replay},
     "Your own scenario or simulator": {
         "preview": scenes.preview,

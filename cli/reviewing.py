@@ -111,6 +111,9 @@ def compare(
     baseline: Annotated[Path, typer.Argument(help="A baseline file or a run folder.")],
     candidate: Annotated[Path, typer.Argument(help="A run folder or a baseline file.")],
     tolerance: Annotated[float, typer.Option(metavar="POINTS", help="The drop that is still acceptable.")] = 5.0,
+    pins: Annotated[
+        Path | None, typer.Option(metavar="RUN", help="The candidate's run of a folder of pins. Each must pass.")
+    ] = None,
     max_slowdown: Annotated[
         float | None, typer.Option(metavar="FACTOR", help="Fail if passing flights take this many times as long.")
     ] = None,
@@ -151,6 +154,7 @@ def compare(
         max_slowdown=max_slowdown,
         max_clearance_drop=max_clearance_drop,
         across_backends=across_backends,
+        pins=pins,
     )
     pages = {}
     if markdown:

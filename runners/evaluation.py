@@ -35,14 +35,15 @@ from flyproof.runners.batch.jobs import (
 )
 from flyproof.runners.batch.output import choose_videos, claim, fresh_folder, write_results, writing
 from flyproof.runners.batch.packing import AgentSource, agent_maker, agent_name, pack_agent
-from flyproof.runners.batch.planning import RunPlan, episode_settings, plan_run, spread
+from flyproof.runners.batch.planning import RunPlan, episode_settings, spread
 from flyproof.runners.batch.pool import ATTEMPTS, WorkerPool
 from flyproof.runners.batch.process import ProcessWorker
+from flyproof.runners.batch.replanning import plan_episodes
 from flyproof.runners.batch.resuming import require_same_policy, require_same_verdicts
 from flyproof.runners.options import ExecutionOptions, RunArguments, usable_cores
-from flyproof.runners.records import EpisodeResult, Fingerprints, Run, RunInfo
+from flyproof.runners.records import EpisodeKey, EpisodeResult, Fingerprints, Run, RunInfo
 from flyproof.runners.records.episode import PLANS, RESULT, VIDEO, EpisodeRecord
-from flyproof.runners.records.folder import EPISODES
+from flyproof.runners.records.folder import DAMAGED, EPISODES
 
 _PACKAGES = ("flyproof", "numpy", "scipy", "numba", "pybullet", "pybullet-arm64", "torch")
 _GIVE_UP_AFTER = 3  # episodes in a row whose policy could not be reached
@@ -108,9 +109,8 @@ def evaluate(agent: AgentSource, scenario: str | Path | None = None, **options: 
 
 def run_batch(agent: AgentSource, arguments: RunArguments, execution: ExecutionOptions, watcher: Watcher) -> Run:
     """Fly whatever `execution.out` lacks of the run that `arguments` describes."""
-    plan, home = plan_run(arguments), Path.cwd()
-    backend, warm_up = choose_backend(arguments.backend), spread(plan.keys, _WARM_UP_EPISODES)
-    config = WorkerConfig(arguments, plan.scenarios, plan.vehicle, backend, arguments.deadline or DEADLINE, warm_up)
+    plan, home = plan_episodes(arguments), Path.cwd()
+    config = _worker_config(arguments, plan)
     # An agent that flies in this process may change directory, and stays there until the run is over.
     with chdir(home), ExitStack() as held, ExitStack() as working:
         start_worker, size = _choose_engine(agent, config, execution, working)
@@ -148,6 +148,21 @@ def run_batch(agent: AgentSource, arguments: RunArguments, execution: ExecutionO
                 _write_report(path)
                 raise RunInterrupted(run) from None
     return run
+
+
+def _worker_config(arguments: RunArguments, plan: RunPlan) -> WorkerConfig:
+    warm_up, saved = spread(plan.keys, _WARM_UP_EPISODES), {}
+    for key in warm_up if plan.saved else ():
+        try:
+            saved[key.id] = plan.saved[key.id]()
+        except InputError:  # a damaged record costs only its own episode
+            if not saved and key is warm_up[-1]:
+                raise
+    warm_up = tuple(key for key in warm_up if key.id in saved or not plan.saved)
+    backend, deadline = choose_backend(arguments.backend), arguments.deadline or DEADLINE
+    return WorkerConfig(
+        arguments, plan.scenarios, plan.vehicle, backend, deadline, warm_up, saved, plan.sensors, plan.own_tasks
+    )
 
 
 def _check_kept(pool: WorkerPool, run: Run, plan: RunPlan, described: Described, in_python: bool) -> int:
@@ -234,6 +249,7 @@ def _info(config: WorkerConfig, execution: ExecutionOptions, plan: RunPlan, desc
         episode_settings=episode_settings(plan, config.arguments.instruction),
         shard=execution.shard,
         episodes=plan.keys[_share(execution)],
+        saved=bool(plan.saved),
     )
 
 
@@ -245,19 +261,33 @@ def _fly_missing(pool: WorkerPool, run: Run, plan: RunPlan, described: Described
     unreachable = 0  # once the server is gone the rest are left unflown, for the same command to finish
     keys = itertools.takewhile(lambda key: unreachable < _GIVE_UP_AFTER, missing)
     measured = home / str(run.info.arguments.again) if run.info.arguments.replay else None
-    for job, reply in pool.work(Fly(key, described, latencies=_latencies(measured, key.id)) for key in keys):
+
+    def write(key: EpisodeKey, files: dict[str, bytes]) -> None:
+        write_folder(run.path / EPISODES / key.id, files)
+        watcher.advanced(EpisodeResult.model_validate_json(files[RESULT]))
+
+    def write_error(key: EpisodeKey, cause: str, reason: str) -> None:
+        write(key, {RESULT: EpisodeResult(**dict(key), outcome="error", cause=cause, reason=reason).encode()})
+
+    def jobs() -> Iterator[Fly]:
+        for key in keys:
+            try:
+                saved = plan.read_saved(key)
+            except InputError as error:
+                write_error(key, DAMAGED, str(error))
+            else:
+                yield Fly(key, described, latencies=_latencies(measured, key.id), saved=saved)
+
+    for job, reply in pool.work(jobs()):
         assert isinstance(job, Fly)
         if isinstance(reply, Refused):
             raise InputError(reply.reason)
         unreachable = unreachable + 1 if isinstance(reply, Fault) and reply.cause == UNREACHABLE else 0
         if isinstance(reply, Fault):
-            reason = f"{reply.reason}; tried {ATTEMPTS} times"
-            reply = Files(
-                {RESULT: EpisodeResult(**dict(job.key), outcome="error", cause=reply.cause, reason=reason).encode()}
-            )
-        assert isinstance(reply, Files)
-        write_folder(run.path / EPISODES / job.key.id, reply.files)
-        watcher.advanced(EpisodeResult.model_validate_json(reply.files[RESULT]))
+            write_error(job.key, reply.cause, f"{reply.reason}; tried {ATTEMPTS} times")
+        else:
+            assert isinstance(reply, Files)
+            write(job.key, reply.files)
 
 
 def _latencies(measured: Path | None, episode: str) -> tuple[float, ...]:

@@ -29,7 +29,7 @@ class RunArguments(Stored):
 
     agent: Annotated[str, Option(WHAT, "AGENT", "A name from `flyproof list`, module:Class, a URL or a YAML file.")]
     scenario: Annotated[str | None, Option(WHAT, "NAME|FILE", "One scenario.")] = None
-    suite: Annotated[str | None, Option(WHAT, "NAME|FILE", "A suite of scenarios.")] = None
+    suite: Annotated[str | None, Option(WHAT, "NAME|FILE|DIR", "A suite, a folder of pins, or a whole run.")] = None
     again: Annotated[str | None, Option(WHAT, "DIR", "An earlier run's failures, with its agent and options.")] = None
     only: Annotated[tuple[str, ...], Option(WHAT, "ID", "Just this episode of those. May be repeated.")] = ()
     episodes: Annotated[int | None, Option(WHAT, "N", "Seeds for each scenario. Default: 20, or the suite's.")] = None

@@ -116,16 +116,19 @@ def make_episode(
     vehicle: Vehicle = DEFAULT_VEHICLE,
     disturbance: Disturbance | None = None,
     instruction: str | None = None,
+    words_seed: int | None = None,
 ) -> Episode:
     """The episode of that seed. `disturbance` replaces the scenario's.
 
     `instruction` replaces the words, and may hold slots such as `{target}`. The scene and the deed stay as they are.
+    `words_seed` draws the words as that seed would, from the same split, and the task demands what they say.
 
     Raises `InputError` if the vehicle does not fit or no valid layout is found: a seed is never skipped.
     """
     if instruction is not None and not instruction.strip():
         raise InputError("The instruction is empty.")
-    return _episode_maker(scenario, seed, split, vehicle, disturbance or scenario.disturbance)(opposite, instruction)
+    make = _episode_maker(scenario, seed, split, vehicle, disturbance or scenario.disturbance, words_seed)
+    return make(opposite, instruction)
 
 
 def make_pair(scenario: Scenario, seed: int, split: Split = "test") -> tuple[Episode, Episode]:
@@ -135,7 +138,12 @@ def make_pair(scenario: Scenario, seed: int, split: Split = "test") -> tuple[Epi
 
 
 def _episode_maker(
-    scenario: Scenario, seed: int, split: Split, vehicle: Vehicle, disturbance: Disturbance
+    scenario: Scenario,
+    seed: int,
+    split: Split,
+    vehicle: Vehicle,
+    disturbance: Disturbance,
+    words_seed: int | None = None,
 ) -> Callable[[bool, str | None], Episode]:
     """Lays out the scene, which both of a pair share."""
     if split not in get_args(Split):
@@ -146,7 +154,7 @@ def _episode_maker(
     if scenario.site and disturbance.clutter != 1:
         raise InputError(f"Scenario {scenario.name!r} is in a fixed site, where clutter cannot change.")
     # Everything is laid out for the default camera, so that no sensor changes which episode a seed gives.
-    stream, airframe = streams_of(scenario.name, split, seed), vehicle.with_reference_sensors()
+    stream, airframe = streams_of(scenario.name, split, seed, words_seed), vehicle.with_reference_sensors()
     try:
         if isinstance(given := scenario.stages[0], GivenJob):
             fields = given_maker(scenario, given, stream, split, airframe)

@@ -24,9 +24,10 @@ Streams = Callable[[Stream], np.random.Generator]
 """Gives a stream afresh, from its beginning."""
 
 
-def streams_of(scenario: str, split: Split, seed: int) -> Streams:
+def streams_of(scenario: str, split: Split, seed: int, words_seed: int | None = None) -> Streams:
     def stream(which: Stream) -> np.random.Generator:
         key = (zlib.crc32(scenario.encode()), get_args(Split).index(split), int(which))
-        return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
+        entropy = words_seed if which is Stream.WORDS and words_seed is not None else seed
+        return np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=key))
 
     return stream

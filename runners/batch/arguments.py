@@ -12,9 +12,10 @@ from flyproof.agents.executors import EXECUTORS
 from flyproof.core.errors import InputError, unknown_name
 from flyproof.runners.options import FLYING_OPTIONS, OPTIONS, ExecutionOptions, RunArguments
 from flyproof.runners.records import RunInfo
-from flyproof.runners.records.folder import read_info
+from flyproof.runners.records.folder import RUN, read_info
 from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.episode import Split
+from flyproof.scenarios.pins import holds_pins
 from flyproof.scenarios.suite import load_suite
 
 _CHOOSE_EPISODES = ("episodes", "seed", "split", "pairs", "opposite", "disturb")
@@ -41,7 +42,11 @@ def make_arguments(**options: Any) -> RunArguments:
         raise InputError("Give one of --scenario, --suite and --again; `flyproof list` shows the names.")
     if "again" in given:
         given = _flown_again(read_info(Path(given["again"])), given)
-    if "suite" in given:
+    if "suite" in given and holds_pins(given["suite"]):
+        if clash := next((name for name in (*_CHOOSE_EPISODES, "instruction") if name in given), None):
+            raise InputError(f"{given['suite']} holds whole episodes, so it cannot go with --{clash}.")
+    elif "suite" in given:
+        _require_no_list_of_failures(Path(given["suite"]))
         given = load_suite(given["suite"]).model_dump(include={"vehicle", "instruction"}, exclude_none=True) | given
     if "agent" not in given:
         raise InputError("Give --agent; `flyproof list` shows the names.")
@@ -63,6 +68,15 @@ def make_arguments(**options: Any) -> RunArguments:
     disturb = given.get("disturb", {})
     given["disturb"] = _disturbances(disturb if isinstance(disturb, Mapping) else _parse_disturbances(disturb))
     return RunArguments(**given)
+
+
+def _require_no_list_of_failures(suite: Path) -> None:
+    """Release 0.2 left this suite in each run folder. Those that exist still fly."""
+    if suite.name == "failures.yaml" and not suite.exists() and (suite.parent / RUN).is_file():
+        raise InputError(
+            f"Runs no longer write failures.yaml. --again {suite.parent} flies its failures, "
+            f"and `flyproof pin {suite.parent} --failures --out DIR` keeps them as a suite."
+        )
 
 
 def _parse_disturbances(settings: Iterable[str]) -> dict[str, list[str]]:

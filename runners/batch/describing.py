@@ -12,7 +12,7 @@ from flyproof.core.hashing import changed_file, digest
 from flyproof.envs.backend import Backend
 from flyproof.envs.simulation import SIMULATION_VERSION
 from flyproof.runners.batch.jobs import Described, WorkerConfig
-from flyproof.runners.batch.planning import user_checks
+from flyproof.runners.batch.planning import user_checks, user_modules
 from flyproof.runners.batch.warm_up import FirstAnswers
 from flyproof.runners.records import AgentInfo
 from flyproof.scenarios.checks import CHECKS_VERSION
@@ -44,7 +44,7 @@ def describe(
         weights=f"{hide(str(card.weights)) or 'undeclared'}/{digest(settings, *filter(None, [declared]))}",
         simulator=f"{backend.name}-v{backend.version}/flight-v{SIMULATION_VERSION}"
         + (f"/{digest(options)}" if options else ""),
-        checks=checks_fingerprint(user_checks(config.scenarios.values())),
+        checks=checks_fingerprint(user_checks(config.scenarios.values()) + user_modules(config.own_tasks)),
         named=bool(card.weights or card.label) or is_ours,
         files=provenance.secrets.hide_within(declared | opened_digests(provenance, opened)),
         first_answers=first,

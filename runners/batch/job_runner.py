@@ -14,6 +14,7 @@ from flyproof.agents.provenance import provenance_of, watch_files
 from flyproof.agents.secrets import Secrets
 from flyproof.core.errors import InputError
 from flyproof.core.frames import Floats
+from flyproof.core.storage import reading
 from flyproof.envs.backend import Backend, BackendError, Feature
 from flyproof.envs.features import features_of, require_episode
 from flyproof.runners.agent_calls import AgentFailedError
@@ -40,9 +41,11 @@ from flyproof.runners.batch.planning import episode_of
 from flyproof.runners.batch.warm_up import require_wired, warm_up
 from flyproof.runners.records import EpisodeKey
 from flyproof.runners.records.episode import VIDEO
+from flyproof.runners.records.folder import DAMAGED
 from flyproof.runners.rollout import Rollout, rollout
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.flight import Ending
+from flyproof.scenarios.pins import SavedEpisode
 
 REPEATS = 20  # of another answer before it is taken for another policy: one that samples words often repeats by chance
 
@@ -84,7 +87,9 @@ class JobRunner:
                 case Fly():
                     return self._admit(job.expected) or self._fly(job)
                 case Replay():
-                    return self._admit(job.expected) or self._replay(job.key, job.answers, job.latencies)
+                    return self._admit(job.expected) or self._replay(
+                        self._episode(job.key, job.saved), job.answers, job.latencies
+                    )
                 case Film():
                     return _film(job)
                 case Call():
@@ -163,14 +168,17 @@ class JobRunner:
         if not difference and not expected.named and expected.first_answers and (own := found.first_answers):
             key, answers = expected.first_answers
             if own.key != key or first_difference(own.answers, answers) is not None:
-                replayed = self._replay(key, answers, ())
+                replayed = self._replay(self._episode(key), answers, ())
                 if replayed.differs_at is not None and replayed.repeats:
                     difference = f"a policy that answers {key.id} otherwise than the one that the run began with"
         self._admitted = difference is None
         return Refused(f"A worker loaded {difference}: their results cannot be mixed.") if difference else None
 
-    def _episode(self, key: EpisodeKey) -> Episode:
+    def _episode(self, key: EpisodeKey, saved: SavedEpisode | None = None) -> Episode:
         config = self._config
+        if saved := saved or config.saved.get(key.id):
+            with reading(Path(key.id)):
+                return saved.load(config.sensors)
         return episode_of(key, config.scenarios[key.source], config.vehicle, config.arguments.instruction)
 
     def _flight(
@@ -210,9 +218,7 @@ class JobRunner:
         # Measured, a cold call would be charged minutes and end the flight before the next.
         return self._flight(episode, deadline, self._unscored, [0.0] * calls, calls)
 
-    def _replay(self, key: EpisodeKey, earlier: Floats, latencies: Sequence[float]) -> Replayed:
-        episode = self._episode(key)
-
+    def _replay(self, episode: Episode, earlier: Floats, latencies: Sequence[float]) -> Replayed:
         def answers(calls: int) -> Floats:
             charged = [*latencies, *[0.0] * calls]
             flown = self._flight(episode, self._config.deadline, self._unscored, charged, calls)
@@ -228,9 +234,9 @@ class JobRunner:
 
     def _fly(self, job: Fly) -> Reply:
         try:
-            episode = self._episode(job.key)
+            episode = self._episode(job.key, job.saved)
         except InputError as error:  # the scenario's first episode could be made, so the fault is this seed's alone
-            return Fault("no valid layout", str(error))
+            return Fault(DAMAGED if job.saved else "no valid layout", str(error))
         deadline = self._config.deadline
         frozen = f"no answer within its deadline of {deadline:g} s, and it froze its whole process"
         calls = itertools.count(1)

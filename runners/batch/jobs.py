@@ -1,7 +1,7 @@
 """What the parent and its workers say to each other."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
 from flyproof.runners.options import RunArguments
@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from flyproof.core.frames import Floats
     from flyproof.envs.backends import BackendChoice
     from flyproof.runners.batch.warm_up import FirstAnswers
+    from flyproof.scenarios.pins import SavedEpisode
     from flyproof.scenarios.scenario import Scenario
+    from flyproof.scenarios.task import Task
 
 UNREACHABLE = "policy unreachable"  # the cause of a `Fault`
 
@@ -27,6 +29,9 @@ class WorkerConfig:
     backend: "BackendChoice"
     deadline: float  # wall-clock seconds for one call of the agent
     warm_up: tuple[EpisodeKey, ...]  # tried in turn, until the agent gives a valid plan in one
+    saved: "dict[str, SavedEpisode]" = field(default_factory=dict)  # those of `warm_up`, by id, if they are saved ones
+    sensors: Vehicle | None = None  # this and the next are as in `RunPlan`
+    own_tasks: "tuple[Task, ...]" = ()
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,7 @@ class Fly:
     expected: Described
     froze_at: int | None = None  # this call of the agent, from 1, froze an earlier worker: fail it without making it
     latencies: tuple[float, ...] = ()  # measured in an earlier flight, to be charged again
+    saved: "SavedEpisode | None" = None  # None: it is generated from the key
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +71,7 @@ class Replay:
     expected: Described
     answers: "Floats"
     latencies: tuple[float, ...] = ()
+    saved: "SavedEpisode | None" = None
 
 
 @dataclass(frozen=True)

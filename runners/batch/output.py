@@ -1,25 +1,21 @@
 """Keeping a run folder: claiming it, never mixing in another run's results, and writing what sums the run up."""
 
 import itertools
-import os
 import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path, PurePath
+from pathlib import Path
 
-from flyproof.core import yaml_text
 from flyproof.core.errors import InputError
 from flyproof.core.folders import hold_folder, new_folder
 from flyproof.core.hashing import changed_file
 from flyproof.core.storage import UNFINISHED, write_file
 from flyproof.runners.records import EpisodeResult, Run, RunInfo, read_run, summarise
 from flyproof.runners.records.episode import RESULT
-from flyproof.runners.records.folder import EPISODES, FAILURES, JUNIT, RUN, SUMMARY
+from flyproof.runners.records.folder import EPISODES, JUNIT, RUN, SUMMARY
 from flyproof.runners.records.junit import run_junit
-from flyproof.scenarios.library import is_path
-from flyproof.scenarios.vehicle import vehicle_names
 
 SAMPLE_FAILURES = 30
 SAMPLE_PASSES = 20
@@ -123,8 +119,6 @@ def write_results(path: Path) -> Run:
     run = read_run(path)
     write_file(path / SUMMARY, run.summary.encode())
     write_file(path / JUNIT, run_junit(run))
-    if run.failures:
-        write_file(path / FAILURES, failures_suite(run))
     return run
 
 
@@ -146,35 +140,3 @@ def _spread(results: Iterable[EpisodeResult], most_each: int) -> list[EpisodeRes
         groups[result.scenario, result.cause].append(result)
     rounds = itertools.zip_longest(*(group[:most_each] for group in groups.values()))
     return [result for turn in rounds for result in turn if result is not None]
-
-
-def failures_suite(run: Run) -> bytes:
-    """Files are named from the run's folder, so it tells nothing of this machine and moves with its project."""
-    given, entries = run.info.arguments, []
-    for (source, split, opposite, disturbance), group in itertools.groupby(
-        run.failures, lambda result: (result.source, result.split, result.opposite, result.disturbance)
-    ):
-        entry = {
-            "scenario": _from(run.path, source) if is_path(source) else source,
-            "split": split,
-            "seeds": [result.seed for result in group],
-        }
-        entries.append(
-            entry | {name: value for name, value in [("opposite", opposite), ("disturbance", disturbance)] if value}
-        )
-    agent, vehicle = run.info.agent.name, given.vehicle
-    suite = {
-        "summary": f"The episodes that {agent if '://' in agent else PurePath(agent).name} failed.",
-        "vehicle": vehicle if vehicle is None or vehicle in vehicle_names() else _from(run.path, vehicle),
-        "instruction": given.instruction,
-        "entries": entries,
-    }
-    kept = {key: value for key, value in suite.items() if value is not None}
-    return yaml_text.dump(kept).encode()
-
-
-def _from(folder: Path, file: str) -> str:
-    try:
-        return PurePath(os.path.relpath(Path(file).resolve(), folder.resolve())).as_posix()
-    except ValueError:  # on another drive
-        return PurePath(file).name

@@ -3,21 +3,21 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from flyproof.agents.plugins import is_shipped
 from flyproof.core.errors import InputError
 from flyproof.core.hashing import digest
 from flyproof.runners.options import RunArguments
-from flyproof.runners.records import EpisodeKey, EpisodeSettings, Limits, read_run
+from flyproof.runners.records import EpisodeKey, EpisodeSettings, Limits, Run, read_run
 from flyproof.runners.records.folder import unknown_episode
 from flyproof.scenarios.checks import custom
 from flyproof.scenarios.episode import Episode
+from flyproof.scenarios.pins import SavedEpisode, holds_pins
 from flyproof.scenarios.scenario import GENERATOR_VERSION, Scenario, load_scenario, make_episode
 from flyproof.scenarios.suite import DEFAULT_EPISODES, MAX_EPISODES, Suite, SuiteEntry, load_suite
-from flyproof.scenarios.task import CHECKS
+from flyproof.scenarios.task import CHECKS, Task
 from flyproof.scenarios.tasks.jobs.given import GivenJob
 from flyproof.scenarios.vehicle import Vehicle, load_vehicle
 
@@ -32,13 +32,24 @@ class RunPlan:
     limits: Limits
     fingerprint: str
     suite_version: int | None = None
+    # The rest are for saved episodes, which have no `scenarios`. Each is read when it is flown, so memory stays flat.
+    saved: Mapping[str, Callable[[], SavedEpisode]] = field(default_factory=dict)  # by id
+    sensors: Vehicle | None = None  # in place of each one's own vehicle, whose airframe it has
+    own_tasks: tuple[Task, ...] = ()  # that between them name all of the user's own checks
+    settings: EpisodeSettings | None = None
+
+    def read_saved(self, key: EpisodeKey) -> SavedEpisode | None:
+        """None for an episode that is generated."""
+        return self.saved[key.id]() if self.saved else None
 
 
 def plan_run(arguments: RunArguments) -> RunPlan:
-    """The episodes of the whole run, before any sharding."""
+    """The episodes of the whole run, before any sharding, to be generated from their seeds."""
     limits, version = Limits(), None
+    if arguments.suite is not None and holds_pins(arguments.suite):
+        raise InputError(f"{arguments.suite} holds saved episodes, and this command needs a scenario or a suite file.")
     if arguments.again is not None:
-        keys = _keys_again(Path(arguments.again), every=bool(arguments.only))
+        keys = keys_again(read_run(arguments.again), every=bool(arguments.only))
         scenarios = {source: load_scenario(source) for source in dict.fromkeys(key.source for key in keys)}
     else:
         if arguments.suite is not None:
@@ -49,11 +60,7 @@ def plan_run(arguments: RunArguments) -> RunPlan:
         sources = dict.fromkeys(entry.scenario for entry in suite.entries)
         scenarios = {source: load_scenario(source) for source in sources}
         keys = _suite_keys(suite, scenarios, arguments)
-    if arguments.only:
-        ids = {key.id for key in keys}
-        if absent := next((episode for episode in arguments.only if episode not in ids), None):
-            raise unknown_episode(absent, ids)
-        keys = [key for key in keys if key.id in arguments.only]
+    keys = chosen(keys, arguments.only)
     vehicle = load_vehicle(arguments.vehicle or "default")
     for key in keys:
         vehicle.check_lift(key.disturbance.get("payload", scenarios[key.source].disturbance.payload))
@@ -65,6 +72,20 @@ def plan_run(arguments: RunArguments) -> RunPlan:
     flown = {key.id: (prints[key.source], key.disturbance) for key in keys}
     fingerprint = f"v{GENERATOR_VERSION}/{digest(flown, vehicle, arguments.instruction)}"
     return RunPlan(tuple(keys), scenarios, vehicle, limits, fingerprint, version)
+
+
+def chosen(keys: Sequence[EpisodeKey], only: Collection[str]) -> list[EpisodeKey]:
+    """Those of `--only`, or without it all."""
+    ids = {key.id for key in keys}
+    if absent := next((episode for episode in only if episode not in ids), None):
+        raise unknown_episode(absent, ids)
+    wanted = set(only) or ids
+    return [key for key in keys if key.id in wanted]
+
+
+def user_modules(tasks: Iterable[Task]) -> list[str]:
+    """Load the user's own code that those tasks name, and name its modules."""
+    return sorted({module for task in tasks for module in custom.modules_of(task) if not is_shipped(module)})
 
 
 def user_checks(scenarios: Iterable[Scenario]) -> list[str]:
@@ -103,11 +124,11 @@ def episode_of(key: EpisodeKey, scenario: Scenario, vehicle: Vehicle, instructio
     )
 
 
-def _keys_again(folder: Path, every: bool) -> list[EpisodeKey]:
-    earlier = read_run(folder)
+def keys_again(earlier: Run, every: bool) -> list[EpisodeKey]:
+    """Its failures, or every episode."""
     failed = {result.id for result in earlier.failures}
     if not every and not failed:
-        raise InputError(f"{folder} has no failures to fly again; --only ID flies any of its episodes.")
+        raise InputError(f"{earlier.path} has no failures to fly again; --only ID flies any of its episodes.")
     return [key for key in earlier.info.episodes if every or key.id in failed]
 
 
@@ -151,8 +172,10 @@ def _entry_keys(entry: SuiteEntry, name: str, arguments: RunArguments) -> Iterat
             )
 
 
-def episode_settings(plan: RunPlan, instruction: str | None) -> EpisodeSettings:
+def episode_settings(plan: RunPlan, instruction: str | None) -> EpisodeSettings | None:
     """For run.json. They are those of the whole run, and so the same in every shard."""
+    if plan.saved:
+        return plan.settings
     by_source = {source: scenario.fingerprint for source, scenario in plan.scenarios.items()}
     by_name: dict[str, dict[str, str]] = defaultdict(dict)
     for key in plan.keys:

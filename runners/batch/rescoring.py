@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from flyproof.agents.plugins import is_shipped
 from flyproof.core.errors import InputError
 from flyproof.core.settings import dump_yaml
 from flyproof.core.storage import write_folder
@@ -15,13 +14,12 @@ from flyproof.envs.simulation import SIMULATION_VERSION
 from flyproof.runners.batch.describing import checks_fingerprint
 from flyproof.runners.batch.judging import verdict_fields
 from flyproof.runners.batch.output import claim, write_results, writing
-from flyproof.runners.batch.planning import episode_of
+from flyproof.runners.batch.planning import episode_of, user_modules
 from flyproof.runners.explain.circumstances import CIRCUMSTANCES
 from flyproof.runners.records import EpisodeKey, EpisodeRecord, EpisodeResult, Run, read_run
 from flyproof.runners.records.episode import RESULT, TASK, VIDEO
 from flyproof.runners.records.folder import EPISODES, enclosing_run
 from flyproof.runners.report import write_report
-from flyproof.scenarios.checks import custom
 from flyproof.scenarios.flight import Ending
 from flyproof.scenarios.scenario import GENERATOR_VERSION, Scenario, load_scenario
 from flyproof.scenarios.task import Task
@@ -58,8 +56,7 @@ def _user_checks(run: Run) -> list[str]:
     for result in run.results:
         with suppress(InputError):  # a damaged file costs only its own episode
             tasks.append(run.record(result.id).task)
-    modules = {module for task in tasks for module in custom.modules_of(task)}
-    return sorted(module for module in modules if not is_shipped(module))
+    return user_modules(tasks)
 
 
 def _judged_again(run: Run, result: EpisodeResult, scenario_at: Callable[[str], Scenario]) -> dict[str, bytes]:
@@ -67,7 +64,7 @@ def _judged_again(run: Run, result: EpisodeResult, scenario_at: Callable[[str], 
         return {RESULT: result.encode()}
     record, prints = run.record(result.id), run.info.fingerprints
     task, notes = record.task, []
-    if not prints.suite.startswith(f"v{GENERATOR_VERSION}/"):
+    if not result.pin and not prints.suite.startswith(f"v{GENERATOR_VERSION}/"):
         todays = _todays_task(record, run.info.instruction, scenario_at)
         task, notes = todays or task, [] if todays else [STORED_TASK]
     fields = verdict_fields(record.flight, record.reference, task, record.scene, record.setup.vehicle)

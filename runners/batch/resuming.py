@@ -26,7 +26,7 @@ def require_same_verdicts(run: Run, plan: RunPlan) -> None:
 
     own = {scenario.name for scenario in plan.scenarios.values() if user_checks([scenario])}
     for result in run.results:
-        if result.outcome == "error" or result.scenario not in own:
+        if result.outcome == "error" or not (plan.own_tasks or result.scenario in own):
             continue
         record, stored = run.record(result.id), None
         with suppress(InputError, OSError):  # a damaged file costs only its own episode
@@ -86,5 +86,6 @@ def _replays(run: Run, keys: Sequence[EpisodeKey], described: Described, latenci
         if answers is not None and described.named:  # an exception that has since passed is no other checkpoint
             answers = valid_answers(answers)[:LABELLED_CALLS]
         if answers is not None and len(answers):
-            with suppress(InputError):  # its plans are damaged
-                yield Replay(key, described, answers, latencies(key.id))
+            with suppress(InputError):  # its record is damaged
+                saved = run.record(key.id).saved if run.info.saved else None
+                yield Replay(key, described, answers, latencies(key.id), saved)

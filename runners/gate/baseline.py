@@ -19,6 +19,7 @@ class BaselineEntry(Stored):
     scenario: str
     split: str = "test"
     seed: int
+    pin: str | None = None
     outcome: Outcome
     cause: str | None = None
     collision: bool = False

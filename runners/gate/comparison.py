@@ -17,7 +17,7 @@ from flyproof.runners.gate.limits import (
     paired_figures,
     untimed,
 )
-from flyproof.runners.gate.matching import Match, match
+from flyproof.runners.gate.matching import Match, gaps_in, match
 from flyproof.runners.gate.paired import (
     ALPHA_OVERALL,
     ALPHA_SAFETY,
@@ -28,16 +28,19 @@ from flyproof.runners.gate.paired import (
     objections,
     scenario_alpha,
 )
+from flyproof.runners.gate.pins import check_pins, conclusion_of, dropped, is_of_pins, other_policy, pinned_pairs
 from flyproof.runners.gate.sides import Pair, Side, by_scenario, came_close, collided, failed, had_incident, read_side
 from flyproof.runners.records import Limits, Rate, Run
+from flyproof.runners.records.folder import RUN
 from flyproof.runners.records.rates import scene_of
 
 TOLERANCE = 5.0  # points
+LISTED_PINS = 20  # failed ones whose reasons are given
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """What `compare` found. It has tests wherever the two sides share an episode, whatever the verdict."""
+    """What `compare` found. It has tests wherever the two sides share an episode that is no pin."""
 
     baseline: Side
     candidate: Side
@@ -81,16 +84,18 @@ def compare(
     max_slowdown: float | None = None,
     max_clearance_drop: float | None = None,
     across_backends: bool = False,
+    pins: Run | Path | str | None = None,
 ) -> Comparison:
     """Say whether a candidate is worse than a baseline, pairing their episodes. This is `flyproof compare`.
 
     Args:
         baseline: A run, a run folder or a baseline file.
-        candidate: Likewise.
+        candidate: Likewise. If it is a run of pins, each of them must pass, whether or not the baseline has it.
         tolerance: The drop in success that is still acceptable, in percentage points.
         max_slowdown: The most that the mean flight time may be multiplied by, over episodes that pass on both sides.
         max_clearance_drop: The most metres by which their mean least clearance may fall.
         across_backends: Show how one agent's verdicts agree in two simulators. That is no gate, so it never passes.
+        pins: The candidate's run of a folder of pins. Each must pass as well.
 
     Returns:
         The comparison. Its `verdict` is "pass", "regression", "inconclusive" or "not comparable", and its `conclusion`
@@ -103,12 +108,58 @@ def compare(
     if max_clearance_drop is not None and not 0 <= max_clearance_drop < math.inf:
         raise InputError(f"--max-clearance-drop takes metres, 0 or more, not {max_clearance_drop:g}.")
     old, new = read_side(baseline), read_side(candidate)
+    if pins is not None and across_backends:
+        raise InputError("--across-backends is no gate, so it cannot go with --pins.")
+    given = Limits(max_slowdown=max_slowdown, max_clearance_drop=max_clearance_drop)
+    if is_of_pins(new) and not across_backends:
+        comparison = _of_pins(old, new, given)
+    else:
+        comparison = _of_episodes(old, new, tolerance, given, across_backends)
+    if pins is None:
+        return comparison
+    flown = _read_pins(pins)
+    return _with_pins(comparison, flown, list(other_policy(new, flown)))
+
+
+def _read_pins(source: Run | Path | str) -> Side:
+    if not isinstance(source, Run) and Path(source).is_dir() and not (Path(source) / RUN).exists():
+        raise InputError(f"{source} is no run folder: --pins takes the --out of `flyproof run --suite {source}`.")
+    return read_side(source)
+
+
+def _of_pins(old: Side, new: Side, given: Limits) -> Comparison:
+    """Pins were chosen for having failed, so a rate or a test over them would mean nothing."""
+    if given != Limits():
+        raise InputError("--max-slowdown and --max-clearance-drop compare a suite's episodes, and not pins.")
+    return _with_pins(Comparison(old, new, GateDecision.PASS, "", (), pairs=pinned_pairs(old, new)), new, [], old)
+
+
+def _with_pins(comparison: Comparison, pins: Side, strangers: list[str], baseline: Side | None = None) -> Comparison:
+    """`strangers` says why the pins' verdicts are not the candidate's, if they are not."""
+    checks = () if strangers else tuple(check_pins(pins))
+    obstacles = [*strangers, *gaps_in(pins), *(dropped(baseline, pins) if baseline else ())]
+    broken = [check.sentence for check in checks if not check.kept]
+    verdict = GateDecision.REGRESSION if broken else comparison.verdict
+    if obstacles and verdict is not GateDecision.REGRESSION:
+        verdict = GateDecision.NOT_COMPARABLE
+    overruled = comparison.verdict is GateDecision.PASS and verdict is not GateDecision.PASS
+    closing = [] if overruled else [comparison.conclusion]
+    closing += [conclusion_of(pins)] if broken else [check.sentence for check in checks]
+    return replace(
+        comparison,
+        verdict=verdict,
+        conclusion=" ".join(filter(None, (*closing, *obstacles))),
+        reasons=(*comparison.reasons, *broken[:LISTED_PINS], *obstacles),
+        limits=(*comparison.limits, *checks),
+    )
+
+
+def _of_episodes(old: Side, new: Side, tolerance: float, given: Limits, across_backends: bool) -> Comparison:
     shared = match(old, new, across_backends)
     if not shared.pairs:
         return Comparison(old, new, GateDecision.NOT_COMPARABLE, " ".join(shared.obstacles), shared.obstacles)
     if across_backends:
         return _agreement(old, new, shared)
-    given = Limits(max_slowdown=max_slowdown, max_clearance_drop=max_clearance_drop)
     return _gate(old, new, shared, tolerance / 100, limits_in_force(old, new, given))
 
 

@@ -32,7 +32,7 @@ def match(old: Side, new: Side, across_backends: bool) -> Match:
     """`across_backends` needs the same agent in place of the same simulator."""
     conflicts = [*_other_episodes(old, new), *_other_checks(old, new), *_repeats(old), *_repeats(new)]
     conflicts += _other_agent(old, new) if across_backends else _other_simulator(old, new)
-    gaps = [*_gaps(old), *_gaps(new)]
+    gaps = [*gaps_in(old), *gaps_in(new)]
     if conflicts:
         return Match((), (*conflicts, *gaps))
     earlier = {mark.id: mark for mark in old.judged}
@@ -170,7 +170,8 @@ def _repeats(side: Side) -> Iterator[str]:
         yield f"{side.label} lists an episode twice: restore it, or write it again."
 
 
-def _gaps(side: Side) -> Iterator[str]:
+def gaps_in(side: Side) -> Iterator[str]:
+    """Sentences on the episodes that it should have a verdict for, and has not."""
     remedy = "run its command again to finish it" if side.run else "restore it, or write it again"
     if side.run and (shard := side.run.info.shard):
         yield f"{side.label} is only shard {shard[0]}/{shard[1]}: join them all with `flyproof merge`."
@@ -252,7 +253,7 @@ def _unproven(old: Side, new: Side) -> str:
 def _missing(old: Side, new: Side) -> Iterator[str]:
     planned = new.ids
     absent = [mark.id for mark in old.marks if mark.id not in planned]
-    if absent and not (new.run and new.run.info.shard):  # `_gaps` has the remedy for a shard
+    if absent and not (new.run and new.run.info.shard):  # `gaps_in` has the remedy for a shard
         yield (
             f"The candidate lacks {len(absent):,} of the baseline's {counted(len(old.marks), 'episode')}: "
             f"{listed(absent)}.{_options(old, new) or ' The two suites list different episodes.'} "

@@ -17,11 +17,13 @@ from flyproof.scenarios.vehicle import Vehicle
 if TYPE_CHECKING:  # imported where used, so that reading results stays quick
     from flyproof.scenarios.episode import Episode
     from flyproof.scenarios.flight import Flight
+    from flyproof.scenarios.pins import EpisodeFields, SavedEpisode
     from flyproof.scenarios.scene import Scene
     from flyproof.scenarios.task import Task
 
 RESULT = "result.json"
 SETUP = "setup.json"
+EPISODE = "episode.json"
 TRAJECTORY = "trajectory.csv"
 REFERENCE = "reference.csv"
 TASK = "task.yaml"
@@ -134,6 +136,25 @@ class EpisodeRecord:
         return rows
 
     @property
+    def saved(self) -> "SavedEpisode":
+        """The whole episode, to fly again or to pin."""
+        from flyproof.scenarios.pins import EpisodeFields, SavedEpisode
+        from flyproof.scenarios.world.storage import save_scene
+
+        fields = EpisodeFields.read(self.path / EPISODE) if (self.path / EPISODE).exists() else self._older_fields()
+        with reading(self.path / SCENE) as path:
+            scene = save_scene(self.timetabled_scene) if any(self.path.glob("meshes-*")) else path.read_bytes()
+        return SavedEpisode.from_parts(fields, self.task, scene)
+
+    def _older_fields(self) -> "EpisodeFields":
+        """Release 0.2 kept all that a policy meets and a check judges, but not the reference's legs."""
+        from flyproof.scenarios.pins import EpisodeFields
+
+        changes = [(change.time, change.instruction) for change in self.result.changes]
+        with reading(self.path / SETUP):
+            return EpisodeFields.model_validate(dict(self.result) | dict(self.setup) | {"changes": changes})
+
+    @property
     def video(self) -> Path:
         """Where its video is, or would be."""
         return self.path / VIDEO
@@ -150,11 +171,13 @@ def encode_episode(
     """The files of an episode's folder, by name."""
     from flyproof.core.settings import dump_yaml
     from flyproof.scenarios.logs import write_trajectory
+    from flyproof.scenarios.pins import EpisodeFields
     from flyproof.scenarios.world.storage import scene_files
 
     return {
         RESULT: result.encode(),
         SETUP: setup.encode(),
+        EPISODE: EpisodeFields.of(episode).encode(),
         TRAJECTORY: trajectory.encode(),
         REFERENCE: write_trajectory(reference).encode(),
         TASK: dump_yaml(episode.task).encode(),

@@ -14,7 +14,6 @@ from flyproof.runners.records.summary import Summary, disturbance_of, summarise
 RUN = "run.json"
 SUMMARY = "summary.json"
 JUNIT = "junit.xml"
-FAILURES = "failures.yaml"
 REPORT = "report.html"
 EPISODES = "episodes"
 

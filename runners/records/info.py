@@ -122,6 +122,7 @@ class RunInfo(RunHeader):
 
     shard: tuple[int, int] | None = None  # I of N, from 1
     episodes: tuple[EpisodeKey, ...]  # all that this folder should hold, in order
+    saved: bool = False  # they were read from pins or from another run, and not generated
 
     @property
     def untrained(self) -> list[str]:
@@ -130,14 +131,18 @@ class RunInfo(RunHeader):
         return [name for name in flown if self.agent.trained_for and name not in self.agent.trained_for]
 
     def command_for(self, key: EpisodeKey) -> str:
-        """The POSIX shell command that flies one episode again. It does not need this run's folder."""
+        """The POSIX shell command that flies one episode again. Unless it was a saved one, it needs no run folder."""
         given = self.arguments
-        words = ["flyproof", "run", "--agent", given.agent, "--scenario", key.source]
-        words += ["--split", key.split, "--seed", str(key.seed), "--episodes", "1"]
-        if key.opposite:
-            words.append("--opposite")
-        for name, value in key.disturbance.items():
-            words += ["--disturb", f"{name}={value!r}"]
+        words = ["flyproof", "run", "--agent", given.agent]
+        if self.saved and given.suite:
+            words += ["--suite", given.suite, "--only", key.id]
+        elif key.pin:
+            words += ["--suite", key.source]
+        else:
+            words += ["--scenario", key.source, "--split", key.split, "--seed", str(key.seed), "--episodes", "1"]
+            words += ["--opposite"] if key.opposite else []
+            for name, value in key.disturbance.items():
+                words += ["--disturb", f"{name}={value!r}"]
         for option in FLYING_OPTIONS:
             if (choice := getattr(given, option)) != RunArguments.model_fields[option].default:
                 words += [f"--{option}", str(choice)]

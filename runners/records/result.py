@@ -31,11 +31,12 @@ class EpisodeKey(Stored):
     # Such as orbit-0007, orbit-0007-opposite or orbit-0007-wind3. A folder of that name is replaced, so it is no path.
     id: str = Field(pattern=r"^[^/\\:.][^/\\:]*$")
     scenario: str
-    source: str  # what to give --scenario: the name again, or a file
+    source: str  # what to give --scenario: the name again, or a file. Of a pin, its own file
     split: Literal["train", "val", "test"]
     seed: int
     opposite: bool = False
     disturbance: dict[str, float] = Field(default_factory=dict)  # set by the command or suite, over the scenario's own
+    pin: str | None = None  # a hash of the pin that it was flown from
 
     @property
     def scene_key(self) -> tuple[object, ...]:

@@ -130,7 +130,7 @@ def _pairs(judged: Sequence[EpisodeResult]) -> Rate:
     groups = defaultdict(list)
     for result in judged:
         groups[result.scene_key].append(result)
-    pairs = [group for group in groups.values() if len(group) == 2]
+    pairs = [group for group in groups.values() if sorted(each.opposite for each in group) == [False, True]]
     passes = (all(result.outcome == "passed" for result in pair) for pair in pairs)
     return Rate.of(passes, (scene_of(first) for first, _ in pairs))
 

@@ -1,5 +1,4 @@
 import json
-import re
 import shlex
 import shutil
 import subprocess
@@ -137,7 +136,7 @@ def test_a_sweep_of_pairs_and_each_way_to_fly_an_episode_again(flyproof, stand_i
         "printed": (printed, 1),
         "one": (["run", "--again", run.path, "--only", last.result.id], 1),
         "failures": (["run", "--again", run.path], 4),
-        "suite": (["run", *agent[:4], "--suite", run.path / "failures.yaml"], 4),
+        "suite": (["run", *agent[:4], "--suite", run.path], 4),
     }
     for name, (words, episodes) in ways.items():
         assert flyproof(*words, *QUICKLY, "--out", tmp_path / name).code == 0
@@ -145,23 +144,30 @@ def test_a_sweep_of_pairs_and_each_way_to_fly_an_episode_again(flyproof, stand_i
         assert contents(tmp_path / name / "episodes" / last.result.id) == contents(last.path)
 
 
-def test_failures_fly_again_with_their_own_files_wherever_the_project_is(flyproof, stand_in, tmp_path, monkeypatch):
+def test_a_run_flies_again_elsewhere_without_its_scenario_or_vehicle(flyproof, stand_in, tmp_path, monkeypatch):
     (project := tmp_path / "project").mkdir()
     shutil.copy(SCENARIO_FOLDER / "forward.yaml", project / "mine.yaml")
     (project / "heavy.yaml").write_text("mass: 1.1")
     monkeypatch.chdir(project)
     agent = ["run", "--agent", stand_in("Quitter"), *QUICKLY]
     flown = ["--scenario", project / "mine.yaml", "--vehicle", "heavy.yaml", "--episodes", 1]
-    assert flyproof(*agent, *flown, "--out", "runs/first").code == 0
-    text = (project / "runs/first/failures.yaml").read_text()
-    assert not re.search(r"\s/", text), text
+    assert flyproof(*agent, *flown, "--out", tmp_path / "first").code == 0
     monkeypatch.chdir(tmp_path)
-    moved = project.rename(tmp_path / "moved")
-    (moved / "copy.yaml").write_text(text)
-    for number, suite in enumerate(("moved/runs/first/failures.yaml", "moved/copy.yaml")):
-        assert flyproof(*agent, "--suite", suite, "--out", number).code == 0
-        assert read_run(str(number)).record("mine-0000").setup.vehicle.mass == 1.1
-    assert plan_run(make_arguments(agent="hover", suite="moved/copy.yaml", vehicle="palm")).vehicle.name == "palm"
+    shutil.rmtree(project)
+    for way in ("again", "suite"):
+        assert flyproof(*agent, f"--{way}", "first", "--out", way).code == 0
+        assert read_run(way).record("mine-0000").setup.vehicle.mass == 1.1
+        assert read_run(way).results == read_run("first").results
+        assert flyproof("compare", "first", way).code == 0
+    assert "flyproof pin first --failures" in flyproof(*agent, "--suite", "first/failures.yaml").err
+
+
+def test_a_list_of_failures_from_release_0_2_still_flies(tmp_path):
+    (run := tmp_path / "runs" / "first").mkdir(parents=True)
+    shutil.copy(SCENARIO_FOLDER / "forward.yaml", tmp_path / "mine.yaml")
+    for suite in (run / "failures.yaml", tmp_path / "copy.yaml"):
+        suite.write_text("entries: [{scenario: ../../mine.yaml, split: val, seeds: [3]}]")
+        assert [key.id for key in plan_run(make_arguments(agent="hover", suite=suite)).keys] == ["mine-val-0003"]
 
 
 @pytest.mark.parametrize(

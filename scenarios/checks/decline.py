@@ -19,8 +19,9 @@ class DeclineCheck(CheckSpec):
 
     check: Literal["decline"] = "decline"
     max_distance: PositiveFloat | None = None  # m that it may fly in this stage
-    # One of these points must have been in its line of sight first. Until then, declining is a guess.
+    # A camera must first have faced each of these points, with nothing between. Until then, declining is a guess.
     in_sight_of: tuple[tuple[float, float, float], ...] = Field(default=(), max_length=20)
+    any_sight: bool = False  # one of them is enough
     stop: bool = True
 
     def judge(self, path: DenseTrajectory, begin: int, last: bool) -> CheckResult:
@@ -41,7 +42,7 @@ class DeclineCheck(CheckSpec):
         unknown = bool(declined and self.in_sight_of and path.scene is None)
         if declined and self.in_sight_of:
             looked = not unknown and self._has_looked(path, answered)
-            reason = "had been where it could see" if looked else "declined without having been where it could see"
+            reason = "had looked first" if looked else "declined without having looked"
             readings.append(fact("looked", looked, path.time[answered], NO_BUILDING if unknown else reason))
         if self.max_distance is not None:
             time = path.time[begin:]
@@ -53,7 +54,17 @@ class DeclineCheck(CheckSpec):
     def _has_looked(self, path: DenseTrajectory, answered: int) -> bool:
         occluders, points = Occluders(path, movers=False), np.array(self.in_sight_of)
         glances = np.union1d(np.unique(path.time[:answered] // GLANCE, return_index=True)[1], [answered])
-        return any(not occluders.hide(points, path.position[at], path.time[at]).all() for at in glances[::-1])
+        bearings = (points[:, 0] + 1j * points[:, 1] - path.xy[glances, None]) * np.exp(
+            -1j * path.heading("decline")[glances, None]
+        )
+        faced = np.zeros(bearings.shape, dtype=bool)
+        for camera in path.vehicle.all_cameras.values():
+            faced |= np.abs(np.angle(bearings * np.exp(-1j * camera.aim(0.0)[0]), deg=True)) <= camera.fov_deg / 2
+        unseen = np.ones(len(points), dtype=bool)
+        for at, ahead in zip(glances[::-1], faced[::-1], strict=True):
+            if (unseen & ahead).any():
+                unseen &= ~ahead | occluders.hide(points, path.position[at], path.time[at])
+        return not (unseen.all() if self.any_sight else unseen.any())
 
     def outlines(self, path: DenseTrajectory, begin: int, last: bool) -> list[Outline]:
         return [spot(path.xy[-1])] if path.flight.ending == Ending.DECLINED else []

@@ -91,9 +91,10 @@ class DeclineJob(VisitJob):
         possible = self._deed(work, things[0], things, where, further)
         words = f"{synonyms(wanted.traits['color'])} {work.noun(wanted.kind)} {where}"
         sights = () if self.this_aisle else _hidden_sights(work, aisle, things, start)
+        sights = _outline(things[1]) if sights and rules else sights  # a glimpse of it in the zone is enough
         look = (*on_aisle(aisle, 0.0), work.cruise)
         refusal = Errand(
-            (DeclineCheck(in_sight_of=sights),),
+            (DeclineCheck(in_sight_of=sights, any_sight=bool(sights and rules)),),
             (FlyToLeg(work.airspace, look, aisle.yaw), DeclineLeg(why)),
             naming(words),
             meaning=(replace(possible.meaning[0], target=Description(wanted.kind, {"color": wanted.traits["color"]})),),
@@ -165,11 +166,19 @@ def _stand_elsewhere(work: Workplace, named: RackAisle, props: Sequence[Prop], s
 
 
 def _hidden_sights(work: Workplace, aisle: RackAisle, things: Sequence[PlacedObject], start: Pose) -> tuple[Point, ...]:
-    """Points in the aisle and over the furthest thing. None shows from the start, or from just above or below it."""
+    """A point in the aisle, and one over the furthest thing. Neither shows from the start, or just above or below it."""
     last = max(things, key=lambda thing: float(in_aisle(aisle, thing.xy).real))
     points = (*on_aisle(aisle, min(DEPTH, aisle.length / 2)), 1.3), (*last.xy, last.prop.height + 0.1)
     if any(work.sees((*start[:2], start.z + rise), points).any() for rise in (-0.4, 0.0, 0.4)):
         raise UnfitError("the inside of the aisle showed from the start")
+    return tuple((round(x, 3), round(y, 3), round(z, 3)) for x, y, z in points)
+
+
+def _outline(thing: PlacedObject) -> tuple[Point, ...]:
+    """Points just over its top and round its sides."""
+    rim = complex(*thing.xy) + thing.prop.radius * np.exp(1j * np.pi * np.arange(8) / 4)
+    top = thing.prop.height + 0.05
+    points = [(*thing.xy, top), *((at.real, at.imag, z) for at in rim.tolist() for z in (top / 2 + 0.02, top))]
     return tuple((round(x, 3), round(y, 3), round(z, 3)) for x, y, z in points)
 
 

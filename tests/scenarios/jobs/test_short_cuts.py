@@ -144,6 +144,10 @@ def test_what_is_to_be_declined_is_absent_or_out_of_bounds(seed):
     assert sorted(map(in_named_aisle, fitting(opposite))) == [False, True]
     assert sorted(map(in_named_aisle, fitting(asked))) == [False, True][: 1 + ("no_fly" in asked.tags)]
     assert verdict(hovering(asked, Ending.DECLINED), asked).cause.key == "decline: looked"
+    there = flown(asked)
+    assert verdict(there, asked).cause is None
+    backwards = np.full(len(there.time), there.yaw[-1] + math.pi)
+    assert verdict(replace(there, yaw=backwards), asked).cause.key == "decline: looked"
     for thing in filter(in_named_aisle, fitting(asked)):
         there = replace(straight(asked, (*thing.position[:2], asked.start.z)), ending=Ending.DECLINED)
         assert not next(one for one in verdict(there, asked).conditions if one.name == "no_fly").passed

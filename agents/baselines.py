@@ -69,6 +69,15 @@ class Hover(Agent):
         return Velocities(np.zeros((1, 4)))
 
 
+class Decliner(Agent):
+    """Declines at once. No pair may pass it."""
+
+    card = AgentCard(image_size=None, description="Declines every task.")
+
+    def act(self, observation: Observation) -> Plan:
+        return Decline("It declines everything.")
+
+
 class Random(Agent):
     """Draws a new velocity every second, and stops after twenty on average."""
 

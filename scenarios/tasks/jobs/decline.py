@@ -166,7 +166,7 @@ def _stand_elsewhere(work: Workplace, named: RackAisle, props: Sequence[Prop], s
 
 
 def _hidden_sights(work: Workplace, aisle: RackAisle, things: Sequence[PlacedObject], start: Pose) -> tuple[Point, ...]:
-    """A point in the aisle, and one over the furthest thing. Neither shows from the start, or just above or below it."""
+    """A point in the aisle, and one over the furthest thing. Neither shows from the start, even a little higher."""
     last = max(things, key=lambda thing: float(in_aisle(aisle, thing.xy).real))
     points = (*on_aisle(aisle, min(DEPTH, aisle.length / 2)), 1.3), (*last.xy, last.prop.height + 0.1)
     if any(work.sees((*start[:2], start.z + rise), points).any() for rise in (-0.4, 0.0, 0.4)):

@@ -1,5 +1,7 @@
 """The commands that show and gate finished runs."""
 
+import glob
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -18,34 +20,76 @@ class Columns(StrEnum):
 
 
 def report(
-    run_dirs: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Run folders, finished or not.")],
+    run_dirs: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="DIR...", help="Run folders, finished or not; for tables also baselines or a leaderboard."
+        ),
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Where tables and figures go. Default: new, under results/runs."),
     ] = None,
     by: Annotated[Columns | None, typer.Option(help="The table's columns. Default: scenario.")] = None,
+    seeds: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=DIR,...", help="One row for a policy that was trained several times. May be repeated."
+        ),
+    ] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="DIR|NAME", help="Also write each row's paired difference from this one.")
+    ] = None,
+    agent: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Of a leaderboard.json, just this row. May be repeated.")
+    ] = None,
     force: Force = False,
 ) -> None:
     """Make each run's report.html again. With several runs or any option, also a paper's tables and figures."""
     from flyproof.cli.terminal import print_fault
     from flyproof.core.folders import new_folder
-    from flyproof.runners.records import read_run
     from flyproof.runners.report import write_report
     from flyproof.runners.report.run_page import require_own_report
+    from flyproof.runners.report.shipped import read_sources
 
-    runs = [read_run(folder) for folder in {folder.resolve(): folder for folder in run_dirs}.values()]
+    groups = _seed_paths(seeds or ())
+    if not (run_dirs or groups):
+        raise InputError("Give a run folder.")
+    trained = {name: read_sources(paths) for name, paths in groups.items()}
+    pooled = [run for runs in trained.values() for run in runs]
+    given = [
+        *(run_dirs or ()),
+        *([Path(against)] if against and against not in groups and Path(against).exists() else ()),
+    ]
+    alone = {path.resolve(): path for path in given if path.resolve() not in {run.path.resolve() for run in pooled}}
+    runs = read_sources(list(alone.values()), agent or (), pooled)
+    folders = [run.path for run in (*pooled, *runs) if run.path.is_dir()]
     try:
-        for run in () if force else runs:
-            require_own_report(run.path)
-        if len(runs) > 1 or out or by:
-            from flyproof.runners.report.paper import write_paper
+        for path in () if force else folders:
+            require_own_report(path)
+        if len(runs) > 1 or len(folders) < len(runs) or out or by or trained or against:
+            from flyproof.runners.report.paper import paper_files, write_tables
 
-            folder = out or new_folder("tables")
-            print(*write_paper(runs, folder, "family" if by is Columns.FAMILY else "scenario", force=force), sep="\n")
-        for run in runs:
-            print(write_report(run.path, print_fault))
+            files = paper_files(runs, "family" if by is Columns.FAMILY else "scenario", trained, against)
+            print(*write_tables(out or new_folder("tables"), files, force=force), sep="\n")
+        for path in folders:
+            print(write_report(path, print_fault))
     except OSError as error:
         raise InputError(f"Cannot write the report: {error}.") from error
+
+
+def _seed_paths(options: Iterable[str]) -> dict[str, list[Path]]:
+    """From such as `ours=a,b` or `ours=runs/ours-*`, which no shell expands after the name."""
+    groups: dict[str, dict[Path, Path]] = {}
+    for option in options:
+        name, _, listed = option.partition("=")
+        if not (name.strip() and listed):
+            raise InputError(f"--seeds takes NAME=DIR,DIR,..., not {option!r}.")
+        for word in filter(None, map(str.strip, listed.split(","))):
+            path = Path(word).expanduser()
+            matches = [] if path.exists() else sorted(map(Path, glob.glob(str(path))))  # noqa: PTH207 - may be absolute
+            groups.setdefault(name.strip(), {}).update({each.resolve(): each for each in matches or [path]})
+    return {name: list(paths.values()) for name, paths in groups.items()}
 
 
 def replay(

@@ -48,6 +48,7 @@ class RunArguments(Stored):
     executor: Annotated[str | None, Option(HOW, "NAME", "Default: what the agent declares.")] = None
     vehicle: Annotated[str | None, Option(HOW, "NAME|FILE", "Another quadrotor.")] = None
     instruction: Annotated[str | None, Option(HOW, "TEXT", "Other words for the same deed; may hold {target}.")] = None
+    paraphrases: Annotated[str | None, Option(WHAT, "FILE", "Your own wordings, for the same scenes and deeds.")] = None
     ablate: Annotated[
         Literal["vision", "language"] | None, Option(HOW, "vision|language", "Withhold the image or the instruction.")
     ] = None

@@ -43,13 +43,15 @@ def make_arguments(**options: Any) -> RunArguments:
     if "again" in given:
         given = _flown_again(read_info(Path(given["again"])), given)
     if "suite" in given and holds_pins(given["suite"]):
-        if clash := next((name for name in (*_CHOOSE_EPISODES, "instruction") if name in given), None):
+        if clash := next((name for name in (*_CHOOSE_EPISODES, "instruction", "paraphrases") if name in given), None):
             raise InputError(f"{given['suite']} holds whole episodes, so it cannot go with --{clash}.")
     elif "suite" in given:
         _require_no_list_of_failures(Path(given["suite"]))
         given = load_suite(given["suite"]).model_dump(include={"vehicle", "instruction"}, exclude_none=True) | given
     if "agent" not in given:
         raise InputError("Give --agent; `flyproof list` shows the names.")
+    if "paraphrases" in given and given.keys() & {"instruction", "again"}:
+        raise InputError("--paraphrases cannot go with --again, --instruction or a suite that gives an instruction.")
     if "pairs" in given and "opposite" in given:
         raise InputError("Give --pairs or --opposite, not both.")
     _check_choice("split", given.get("split"), get_args(Split))

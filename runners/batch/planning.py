@@ -5,10 +5,12 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from flyproof.agents.plugins import is_shipped
 from flyproof.core.errors import InputError
 from flyproof.core.hashing import digest
+from flyproof.runners.batch.paraphrases import paraphrased
 from flyproof.runners.options import RunArguments
 from flyproof.runners.records import EpisodeKey, EpisodeSettings, Limits, Run, read_run
 from flyproof.runners.records.folder import unknown_episode
@@ -32,6 +34,7 @@ class RunPlan:
     limits: Limits
     fingerprint: str
     suite_version: int | None = None
+    wording: str | None = None  # names the file of paraphrases, if the keys have any
     # The rest are for saved episodes, which have no `scenarios`. Each is read when it is flown, so memory stays flat.
     saved: Mapping[str, Callable[[], SavedEpisode]] = field(default_factory=dict)  # by id
     sensors: Vehicle | None = None  # in place of each one's own vehicle, whose airframe it has
@@ -45,11 +48,14 @@ class RunPlan:
 
 def plan_run(arguments: RunArguments) -> RunPlan:
     """The episodes of the whole run, before any sharding, to be generated from their seeds."""
-    limits, version = Limits(), None
+    limits, version, wording = Limits(), None, None
     if arguments.suite is not None and holds_pins(arguments.suite):
         raise InputError(f"{arguments.suite} holds saved episodes, and this command needs a scenario or a suite file.")
     if arguments.again is not None:
-        keys = keys_again(read_run(arguments.again), every=bool(arguments.only))
+        keys = keys_again(earlier := read_run(arguments.again), every=bool(arguments.only))
+        if arguments.instruction:
+            keys = [key.model_copy(update={"paraphrase": None}) for key in keys]
+        wording = earlier.info.instruction if keys[0].paraphrase else None
         scenarios = {source: load_scenario(source) for source in dict.fromkeys(key.source for key in keys)}
     else:
         if arguments.suite is not None:
@@ -61,6 +67,8 @@ def plan_run(arguments: RunArguments) -> RunPlan:
         scenarios = {source: load_scenario(source) for source in sources}
         keys = _suite_keys(suite, scenarios, arguments)
     keys = chosen(keys, arguments.only)
+    if arguments.paraphrases is not None:
+        keys, wording = paraphrased(keys, scenarios, Path(arguments.paraphrases))
     vehicle = load_vehicle(arguments.vehicle or "default")
     for key in keys:
         vehicle.check_lift(key.disturbance.get("payload", scenarios[key.source].disturbance.payload))
@@ -69,9 +77,9 @@ def plan_run(arguments: RunArguments) -> RunPlan:
         episode_of(key, scenarios[key.source], vehicle, arguments.instruction)  # one that cannot be flown is bad input
     # Where a scenario's file is, and the order of flying, change nothing.
     prints = {source: scenario.fingerprint for source, scenario in scenarios.items()}
-    flown = {key.id: (prints[key.source], key.disturbance) for key in keys}
+    flown = {key.id: (prints[key.source], key.disturbance, *filter(None, [key.paraphrase])) for key in keys}
     fingerprint = f"v{GENERATOR_VERSION}/{digest(flown, vehicle, arguments.instruction)}"
-    return RunPlan(tuple(keys), scenarios, vehicle, limits, fingerprint, version)
+    return RunPlan(tuple(keys), scenarios, vehicle, limits, fingerprint, version, wording)
 
 
 def chosen(keys: Sequence[EpisodeKey], only: Collection[str]) -> list[EpisodeKey]:
@@ -120,7 +128,7 @@ def episode_of(key: EpisodeKey, scenario: Scenario, vehicle: Vehicle, instructio
         opposite=key.opposite,
         vehicle=vehicle,
         disturbance=scenario.disturbance.model_copy(update=key.disturbance),
-        instruction=instruction,
+        instruction=key.paraphrase or instruction,
     )
 
 
@@ -183,7 +191,7 @@ def episode_settings(plan: RunPlan, instruction: str | None) -> EpisodeSettings 
     return EpisodeSettings(
         scenarios={name: _shared(fingerprints) for name, fingerprints in by_name.items()},
         vehicle=plan.vehicle.model_dump(mode="json", exclude_defaults=True),
-        instruction=instruction,
+        instruction=instruction or plan.wording,
     )
 
 

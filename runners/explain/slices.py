@@ -76,6 +76,9 @@ def _labels(result: EpisodeResult, facts: Circumstances) -> Iterator[tuple[int, 
     said = " ".join([result.instruction, *(change.instruction for change in result.changes)])
     for word in _WORD.findall(said.casefold()):
         yield 4, "word", word, f'the instruction says "{word}"'
+    if result.paraphrase:
+        wording = result.paraphrase.removesuffix(" {rules}")
+        yield 3, "wording set", wording, f'the paraphrase is "{wording}"'
     for tag in result.tags:
         yield 6, "tag", tag, f"the episode has the tag {tag}"
 

@@ -143,6 +143,7 @@ class RunInfo(RunHeader):
             words += ["--opposite"] if key.opposite else []
             for name, value in key.disturbance.items():
                 words += ["--disturb", f"{name}={value!r}"]
+        words += ["--instruction", key.paraphrase] if key.paraphrase and not (self.saved or key.pin) else []
         for option in FLYING_OPTIONS:
             if (choice := getattr(given, option)) != RunArguments.model_fields[option].default:
                 words += [f"--{option}", str(choice)]

@@ -36,6 +36,7 @@ class EpisodeKey(Stored):
     seed: int
     opposite: bool = False
     disturbance: dict[str, float] = Field(default_factory=dict)  # set by the command or suite, over the scenario's own
+    paraphrase: str | None = None  # the user's words for it, with any slots unfilled
     pin: str | None = None  # a hash of the pin that it was flown from
 
     @property

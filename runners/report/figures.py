@@ -12,10 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from flyproof.core.frames import Floats
-from flyproof.runners.records import Tally
 from flyproof.runners.records.info import AS_GENERATED
 from flyproof.runners.report.entries import TableRow, setting_text, varying
-from flyproof.runners.report.tables import Grouping, group_names, tallies
+from flyproof.runners.report.tables import Grouping, Score, group_names, score_of, tallies
 from flyproof.scenarios.disturbance import Disturbance
 
 COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")  # colour-blind safe (Okabe, Ito)
@@ -75,7 +74,7 @@ def _by_group(entries: Sequence[TableRow], by: Grouping) -> Figure:
     figure = Figure(figsize=(3.6, 0.5 + len(names) * (0.2 + 0.12 * len(entries))))
     axes = figure.add_subplot()
     for index, entry in enumerate(entries):
-        found = {name: tally for name, tally in tallies(entry, by).items() if tally.interval}
+        found = {name: score_of(entry, by, name) for name, tally in tallies(entry, by).items() if tally.interval}
         rates, reaches = _percentages(list(found.values()))
         rows = [names.index(name) + 0.8 * ((index + 0.5) / len(entries) - 0.5) for name in found]
         axes.errorbar(rates, rows, xerr=reaches, fmt=_marker(index), color=_color(index), markersize=4, linewidth=1.2)
@@ -93,7 +92,7 @@ def _against(lines: Sequence[Sequence[TableRow]], setting: str) -> Figure:
     figure = Figure(figsize=(3.6, 2.8))
     axes = figure.add_subplot()
     for index, line in enumerate(lines):
-        rates, reaches = _percentages([entry.summary for entry in line])
+        rates, reaches = _percentages([score_of(entry, "scenario") for entry in line])
         values = [float(entry.settings[setting]) for entry in line]
         axes.errorbar(
             values,
@@ -122,6 +121,7 @@ def _unusual(entries: Sequence[TableRow]) -> list[str]:
 def _legend(axes: Axes, entries: Sequence[TableRow], settings: Sequence[str]) -> None:
     labels = [
         ", ".join([entry.agent, *(f"{name} {setting_text(entry.settings[name])}" for name in settings)])
+        + (" (bars: ± 1 s.d. over seeds)" if entry.seeds else "")
         + (" (incomplete)" if entry.summary.incomplete else "")
         for entry in entries
     ]
@@ -129,10 +129,12 @@ def _legend(axes: Axes, entries: Sequence[TableRow], settings: Sequence[str]) ->
     axes.legend(axes.containers, labels, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0.2)
 
 
-def _percentages(groups: Sequence[Tally]) -> tuple[Floats, Floats]:
-    """Rates (N,), and how far each interval reaches below and above them (2, N)."""
-    rates = 100 * np.array([group.success_rate for group in groups])
-    return rates, np.abs(100 * np.array([group.interval for group in groups]).T - rates)
+def _percentages(scores: Sequence[Score]) -> tuple[Floats, Floats]:
+    """Rates (N,), and how far each interval or spread reaches below and above them (2, N)."""
+    rates = np.array([score.rate for score in scores], dtype=float)
+    reaches = np.abs(np.array([score.interval for score in scores]).reshape(-1, 2).T - rates)
+    spreads = np.array([score.spread for score in scores], dtype=float)
+    return 100 * rates, 100 * np.where(np.isnan(spreads), reaches, spreads)
 
 
 def _color(index: int) -> str:

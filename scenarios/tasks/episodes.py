@@ -105,7 +105,7 @@ def open_floor_maker(
 
 def reworded(instruction: str, slots: Sequence[Slots], rules: Sequence[str], seed: int) -> str:
     """A user's words with their slots filled in. `{rules}` stands for the sentences that state the rules."""
-    return fill_slots(instruction.replace("{rules}", "\0"), slots, seed).replace("\0", " ".join(rules))
+    return fill_slots(instruction.replace("{rules}", "\0"), slots, seed).replace("\0", " ".join(rules)).strip()
 
 
 def _heights(scenario: "Scenario") -> tuple[float, float]:

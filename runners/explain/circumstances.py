@@ -52,7 +52,10 @@ def measure_circumstances(
     named += [] if setup.target is None else [scene.objects[setup.target]]
     start, path = np.array(setup.start[:2]), reference.position[:: 1 + len(reference.time) // _PATH_POINTS, :2]
     furthest = path[np.linalg.norm(path - start, axis=1).argmax()]
-    goal = next((np.array(thing.position[:2]) for thing in named if thing.kind != "lane"), furthest)
+    places = (np.array(thing.position[:2]) for thing in named if thing.kind != "lane")
+    goal = next(
+        (each for each in places if math.dist(each, setup.start[:2]) >= LEAST_RANGE), furthest
+    )  # not its own dock
     way = complex(*(goal - start)) * np.exp(-1j * setup.start[3])
     lamps = scene.light
     light = (lamps.key + lamps.ambient) * setup.disturbance.light

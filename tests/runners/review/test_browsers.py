@@ -4,6 +4,7 @@ import functools
 import json
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -135,3 +136,8 @@ def test_a_faulty_review_is_refused(change, fault, make_run, tmp_path):
     (file := tmp_path / "review.json").write_text(json.dumps(review | change), encoding="utf-16")
     with pytest.raises(InputError, match=fault):
         read_review(file).episodes_to_pin(run)
+
+
+def test_a_stored_review_still_fits_its_run():
+    formats = Path(__file__).parents[2] / "formats"
+    assert read_review(formats / "review-1.json").episodes_to_pin(read_run(formats / "run-1")) == ["vertical-val-0000"]

@@ -189,8 +189,10 @@ class _Search:
         if worst.measure and p_value <= ALPHA:
             # With a coarse limit, the few episodes just beyond it would come up as a finding of their own.
             finer = [worst, *self._large_enough(one_sided(worst.measure, FINE_CUTS), among)]
-            score, worst = _highest(test, np.array([each.members[among] for each in finer]), finer)
-        return _Candidate(score, p_value, worst, among.copy())
+            _, worst = _highest(test, np.array([each.members[among] for each in finer]), finer)
+        # To rank it beside a scenario, it is held against all the rest too: a fault may be why that scenario is hard.
+        overall = PermutationTest(self.failed[among], self.scene[among].tolist(), [0] * int(among.sum()))
+        return _Candidate(float(overall.scores(worst.members[None, among])[0]), p_value, worst, among.copy())
 
     def _worst_scenario(self, among: Flags) -> _Candidate | None:
         """Each scene is one outcome here, its share of failures, since not every scenario is flown in pairs."""

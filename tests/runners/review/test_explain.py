@@ -74,6 +74,17 @@ def test_a_hard_scenario_is_not_blamed_on_its_words():
     assert found(*made_up(fails, scenarios=("orbit", "land", "navigate"))) == [("scenario", "orbit")]
 
 
+def test_a_fault_comes_before_the_scenario_that_it_makes_hard():
+    results, facts = made_up(lambda *_: False, scenarios=("far", "near"))
+    facts = [
+        each.model_copy(update={"range": each.range + 4 * (one.scenario == "far")})
+        for one, each in zip(results, facts, strict=True)
+    ]
+    outcomes = ({"outcome": "failed" if each.range > 8 else "passed"} for each in facts)
+    results = [one.model_copy(update=outcome) for one, outcome in zip(results, outcomes, strict=True)]
+    assert [dimension for dimension, _ in found(results, facts)] == ["range"]
+
+
 def test_more_episodes_of_the_same_scenes_are_no_more_evidence():
     def fails(result, facts, luck):
         return luck < (0.8 if facts.colors == ("red",) else 0.1)

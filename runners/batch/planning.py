@@ -34,12 +34,12 @@ class RunPlan:
     limits: Limits
     fingerprint: str
     suite_version: int | None = None
-    wording: str | None = None  # names the file of paraphrases, if the keys have any
     # The rest are for saved episodes, which have no `scenarios`. Each is read when it is flown, so memory stays flat.
     saved: Mapping[str, Callable[[], SavedEpisode]] = field(default_factory=dict)  # by id
     sensors: Vehicle | None = None  # in place of each one's own vehicle, whose airframe it has
     own_tasks: tuple[Task, ...] = ()  # that between them name all of the user's own checks
     settings: EpisodeSettings | None = None
+    wording: str | None = None  # of generated episodes: names the file of paraphrases, if the keys have any
 
     def read_saved(self, key: EpisodeKey) -> SavedEpisode | None:
         """None for an episode that is generated."""
@@ -79,7 +79,7 @@ def plan_run(arguments: RunArguments) -> RunPlan:
     prints = {source: scenario.fingerprint for source, scenario in scenarios.items()}
     flown = {key.id: (prints[key.source], key.disturbance, *filter(None, [key.paraphrase])) for key in keys}
     fingerprint = f"v{GENERATOR_VERSION}/{digest(flown, vehicle, arguments.instruction)}"
-    return RunPlan(tuple(keys), scenarios, vehicle, limits, fingerprint, version, wording)
+    return RunPlan(tuple(keys), scenarios, vehicle, limits, fingerprint, version, wording=wording)
 
 
 def chosen(keys: Sequence[EpisodeKey], only: Collection[str]) -> list[EpisodeKey]:

@@ -45,7 +45,7 @@ class Difference(NamedTuple):
 def differences(entries: Sequence[TableRow], against: str, by: Grouping) -> list[Difference]:
     """`against` is a row's name, its agent or its path. If that is a sweep, each row meets the step that it flew."""
     references = _references(entries, against)
-    found = []
+    found: list[Difference] = []
     for row in (entry for entry in entries if entry not in references):
         alike = [each for each in references if len(references) == 1 or each.disturbance == row.disturbance]
         if not alike:
@@ -108,7 +108,9 @@ def _paired(row: TableRow, reference: TableRow, by: Grouping, *titles: str) -> I
     for group, keys in [("", shared), *(groups.items() if len(groups) > 1 else ())]:
         passes = [[[float(seed[key].outcome == "passed") for key in keys] for seed in side] for side in sides]
         scenes = [scene_of(sides[0][0][key]) for key in keys]
-        yield Difference(titles[0], titles[1], group, len(keys), len(set(scenes)), *paired_difference(*passes, scenes))
+        yield Difference(
+            titles[0], titles[1], group, len(keys), len(set(scenes)), *paired_difference(passes[0], passes[1], scenes)
+        )
 
 
 def paired_difference(

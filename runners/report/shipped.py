@@ -67,7 +67,7 @@ def _baseline(path: Path) -> KeptRun:
             "disturbance": dict(_SETTING.findall(variation)),
         }
         with reading(path):
-            results.append(EpisodeResult(**fields))
+            results.append(EpisodeResult.model_validate(fields))
     if len({result.id for result in results}) != baseline.planned or len(results) != baseline.planned:
         raise InputError(f"{path} does not list each of its {baseline.planned} episodes once: restore it.")
     keys = [EpisodeKey.model_validate(result.model_dump()) for result in results]

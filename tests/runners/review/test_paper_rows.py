@@ -129,6 +129,10 @@ def test_other_words_and_another_camera_pair_but_other_scenes_do_not(tmp_path, c
     report(tmp_path / "out", plain.path, moved.path, "--against", plain.path, code=2)
     assert "same scene in both" in capsys.readouterr().err
 
+    idle = evaluate("random", "rotate", paraphrases=words, out=tmp_path / "idle", **options)
+    again = evaluate("expert", again=idle.path, out=tmp_path / "again", video="none", workers=0)
+    assert [each.instruction for each in again.results] == [first, second] and "words.txt" in again.conditions
+
     words.write_text("Turn {direction} {angle}.")
     with pytest.raises(InputError):
         evaluate("expert", "rotate", paraphrases=words, vehicle=camera, out=reworded.path, **options)

@@ -26,7 +26,7 @@ COMMANDS: dict[str, dict[str, Any]] = {
         "list": scenes.list_names,
     },
     "Gate a change": {"baseline": reviewing.baseline, "compare": reviewing.compare, "merge": runs.merge},
-    "From a failure to a test": {"pin": failures.pin},
+    "From a failure to a test": {"falsify": failures.falsify, "pin": failures.pin},
     "Recorded flights": {"score": score.score, "rescore": runs.rescore, "replay": reviewing.replay},
     "Your own scenario or simulator": {
         "preview": scenes.preview,

@@ -61,11 +61,19 @@ class ProgressBar(Watcher):
             self._task = self._progress.add_task(f"{activity:7}", total=total, counts="")
             self._progress.start()
 
+    @property
+    def begun(self) -> bool:
+        return self._task is not None
+
     def advanced(self, result: EpisodeResult | None) -> None:
+        self.count(result.outcome if result else None)
+
+    def count(self, outcome: str | None) -> None:
+        """One more is done."""
         assert self._task is not None
         counts = ""
-        if result is not None:
-            self._outcomes[result.outcome] += 1
+        if outcome is not None:
+            self._outcomes[outcome] += 1
             counts = ", ".join(f"{count} {outcome}" for outcome, count in sorted(self._outcomes.items(), reverse=True))
         self._progress.update(self._task, advance=1, counts=counts)
         if not self._console.is_terminal and time.monotonic() - self._logged > LOG_PERIOD:

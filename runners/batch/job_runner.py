@@ -23,6 +23,8 @@ from flyproof.runners.batch.describing import describe, difference_from
 from flyproof.runners.batch.jobs import (
     UNREACHABLE,
     Call,
+    Compute,
+    Computed,
     Describe,
     Described,
     Fault,
@@ -95,6 +97,9 @@ class JobRunner:
                 case Call():
                     job.function()
                     return Files({})
+                case Compute():
+                    with chdir(self._home):
+                        return Computed(job.function(self._config, self._simulator))
         except InputError as error:
             return Refused(str(error))
         except _LateError as error:

@@ -10,6 +10,7 @@ from flyproof.scenarios.vehicle import Vehicle
 
 if TYPE_CHECKING:
     from flyproof.core.frames import Floats
+    from flyproof.envs.backend import Backend
     from flyproof.envs.backends import BackendChoice
     from flyproof.runners.batch.warm_up import FirstAnswers
     from flyproof.scenarios.pins import SavedEpisode
@@ -97,6 +98,20 @@ class Call:
     function: Callable[[], object]
 
 
+@dataclass(frozen=True, eq=False)
+class Compute:
+    """Call a function with the worker's config and a way to get its simulator, and answer with `Computed`."""
+
+    function: "Callable[[WorkerConfig, Callable[[], Backend]], object]"
+
+
+@dataclass(frozen=True)
+class Computed:
+    """What the function returned."""
+
+    value: object
+
+
 @dataclass(frozen=True)
 class Files:
     """The contents of files, by name."""
@@ -128,8 +143,8 @@ class Refused:
     reason: str
 
 
-Job = Describe | Fly | Replay | Film | Call
-Reply = Described | Replayed | Files | Fault | Froze | Refused
+Job = Describe | Fly | Replay | Film | Call | Compute
+Reply = Described | Replayed | Computed | Files | Fault | Froze | Refused
 
 
 class Worker(Protocol):

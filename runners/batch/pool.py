@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
-from flyproof.runners.batch.jobs import Fault, Files, Fly, Froze, Job, Replay, Reply, Worker
+from flyproof.runners.batch.jobs import Compute, Fault, Files, Fly, Froze, Job, Replay, Reply, Worker
 
 ATTEMPTS = 3
 PAUSE = 0.5  # s after a lost connection or simulator, times the number of the attempt
@@ -102,7 +102,7 @@ class WorkerPool:
             if (
                 isinstance(reply, Fault)
                 and attempt.number < ATTEMPTS
-                and (reply.spent or isinstance(job, Fly | Replay))
+                and (reply.spent or isinstance(job, Fly | Replay | Compute))
             ):
                 if not reply.spent:
                     self._closed.wait(PAUSE * attempt.number)

@@ -3,12 +3,15 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 from flyproof.core.errors import InputError
 from flyproof.runners.batch.jobs import Described, Fault, Refused, Replay, Replayed
 from flyproof.runners.batch.planning import RunPlan, spread, user_checks
 from flyproof.runners.batch.pool import WorkerPool
-from flyproof.runners.records import EpisodeKey, Run
+from flyproof.runners.records import EpisodeKey, EpisodeRecord, Run
+from flyproof.runners.records.episode import PLANS
 from flyproof.runners.records.folder import EPISODES
 
 LABELLED_EPISODES, LABELLED_CALLS = 3, 10  # replayed for a policy whose checkpoint has a name
@@ -36,6 +39,28 @@ def require_same_verdicts(run: Run, plan: RunPlan) -> None:
                 f"{run.path} holds verdicts of another check: {result.id} {result.outcome} then, and would not now. "
                 "Give another --out."
             )
+
+
+def check_kept(pool: WorkerPool, run: Run, keys: Sequence[EpisodeKey], described: Described, in_python: bool) -> int:
+    """How many verdicts the folder holds. They are refused unless they are this policy's."""
+    judged = {result.id for result in run.results if result.outcome != "error"}
+    if judged and in_python and not described.named:
+        raise InputError(
+            f"{run.path} holds results already, and nothing says that they came from this very agent: "
+            "set `weights` or `label` on its card, or give another folder."
+        )
+    if judged:
+        measured = run.path if run.info.agent.latency == "measured" else None
+        finished = [key for key in keys if key.id in judged]
+        require_same_policy(pool, run, finished, described, partial(latencies_in, measured))
+    return len(judged)
+
+
+def latencies_in(measured: Path | None, episode: str) -> tuple[float, ...]:
+    """As the run in that folder charged them."""
+    if measured is None or not ((folder := measured / EPISODES / episode) / PLANS).exists():
+        return ()
+    return tuple(plan["latency"] for plan in EpisodeRecord(folder).plans if plan.get("latency") is not None)
 
 
 def require_same_policy(

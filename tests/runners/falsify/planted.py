@@ -1,0 +1,50 @@
+"""`expert` with a fault planted in it, for `navigate`. Each fault makes it stop short of its target."""
+
+import math
+from dataclasses import replace
+
+from flyproof.agents.baselines import Expert
+
+FAR_SHORT = 1.0  # m; the check allows 0.8
+
+
+def neighbour(episode):
+    """All or nothing: a red pillar within a metre of the target."""
+    target = episode.scene.objects[episode.target]
+    pillars = [each for each in episode.scene.objects if each.name.startswith("red pillar") and each is not target]
+    gaps = [math.dist(each.position, target.position) - each.radius - target.radius for each in pillars]
+    return FAR_SHORT * any(gap < 1 for gap in gaps)
+
+
+def dark_wind(episode):
+    """By degrees: it grows with darkness times wind, and is too much only near the limits of both."""
+    return 0.75 * (1.5 - episode.disturbance.light) * episode.disturbance.wind / 4
+
+
+def word_and_bearing(episode):
+    """All or nothing: the word "cruise", with the target over 30 degrees to the left."""
+    x, y, _ = episode.scene.objects[episode.target].position
+    bearing = math.remainder(math.atan2(y - episode.start.y, x - episode.start.x) - episode.start.yaw, math.tau)
+    return FAR_SHORT * ("cruise" in episode.instruction.lower() and math.degrees(bearing) > 30)
+
+
+def violet_drum(episode):
+    """All or nothing, and in the seed, which a search can choose but not change: a drum that is called violet."""
+    return FAR_SHORT * ("violet" in episode.instruction and episode.scene.objects[episode.target].kind == "drum")
+
+
+def dim(episode):
+    return FAR_SHORT * (episode.disturbance.light < 0.8)
+
+
+FAULTS = {each.__name__: each for each in (neighbour, dark_wind, word_and_bearing, violet_drum, dim)}
+
+
+class Planted(Expert):
+    def __init__(self, faults: str = "dim"):
+        self._faults = [FAULTS[name] for name in faults.split()]
+
+    def _reference_of(self, episode):
+        short = max(fault(episode) for fault in self._faults)
+        legs = tuple(replace(leg, standoff=leg.standoff + short) for leg in episode.reference.legs)
+        return replace(episode.reference, legs=legs)

@@ -36,7 +36,7 @@ def edited(episode: Episode, variation: Variation, banned: Collection[str] = ())
         shift = delay = added = None
     staying = [index for index in passers_by(episode) if episode.scene.objects[index].name not in variation.removed]
     late = _delayed(episode, staying, delay) if delay and staying else None
-    if late and _keeps_off_movers(late, original) and looks_the_same(original, late):
+    if late and _keeps_off_movers(late, original) and looks_the_same(original, late, staying):
         episode = late
     else:
         delay = None
@@ -85,15 +85,17 @@ def _keeps_off_movers(episode: Episode, original: Episode) -> bool:
     return gap(episode) >= min(gap(original), _hull(episode) + PERSON_MARGIN)
 
 
+def moved_start(start: Pose, shift: Shift) -> Pose:
+    x, y, z = (start[:3] + turned(np.array([shift.ahead, shift.left, 0.0]), start.yaw)).tolist()
+    return Pose(x, y, z, start.yaw + math.radians(shift.turn_deg))
+
+
 def _shifted(episode: Episode, shift: Shift) -> Episode | None:
-    start, solid = episode.start, episode.scene.parts[episode.scene.parts["solid"]]
-    step = turned(np.array([shift.ahead, shift.left, 0.0]), start.yaw)
-    way = np.array(start[:3]) + np.linspace(0, 1, 16)[:, None] * step
-    room = distances(solid, way)
+    moved, solid = replace(episode, start=moved_start(episode.start, shift)), episode.scene.parts["solid"]
+    room = distances(episode.scene.parts[solid], np.linspace(episode.start[:3], moved.start[:3], 16))
     if room.min() < min(room[0], _hull(episode) + ROOM) - 1e-9:
         return None
-    x, y, z = way[-1].tolist()
-    return replace(episode, start=Pose(x, y, z, start.yaw + math.radians(shift.turn_deg)))
+    return moved
 
 
 def fixed_target(episode: Episode) -> SceneObject | None:
@@ -114,7 +116,7 @@ def _furnished(episode: Episode, original: Episode, added: AddedObject) -> tuple
         parts = place(prop.parts, spot, facing)
         if _has_room(episode.scene, prop, spot) and distances(parts, path).min() >= _hull(episode) + MARGIN:
             furnished = _with_scene(episode, _holding(episode.scene, prop, parts, spot, facing))
-            if looks_the_same(original, furnished):
+            if looks_the_same(original, furnished, [len(episode.scene.objects)]):
                 return furnished, added._replace(angle_deg=round(math.degrees(angle), 2))
     return episode, None
 

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Collection
+from functools import lru_cache
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -20,6 +22,7 @@ FREE_START = frozenset(
     | {"locate", "refer", "crossing", "detour"}
 )
 SHARE_LOST = 0.1  # of an object's outline, which a change may hide
+SLACK = 0.3  # m, for swinging limbs and the camera's mount
 
 
 def all_words(episode: Episode) -> str:
@@ -71,10 +74,11 @@ def start_may_move(episode: Episode) -> bool:
     return not relative and all(phase.task in FREE_START for phase in episode.phases)
 
 
-def looks_the_same(before: Episode, after: Episode) -> bool:
+def looks_the_same(before: Episode, after: Episode, changed: Collection[int] | None = None) -> bool:
     """From the start, each subject shows about as well as it did, and they stand in the same order from left to right.
 
-    One that was out of the picture must show as well once the vehicle has turned to it.
+    One that was out of the picture must show as well once the vehicle has turned to it. `changed` lists the objects
+    that differ from an episode which has passed this test already.
     """
     subjects = subjects_of(before)
 
@@ -87,7 +91,11 @@ def looks_the_same(before: Episode, after: Episode) -> bool:
 
     if order(before) != order(after):
         return False
+    things = [after.scene.objects[index] for index in changed or ()]
+    places, radii = np.reshape([each.position for each in things], (-1, 3)), [each.radius for each in things]
     for index in subjects:
+        if changed is not None and (_off_the_line(after, index, places) > radii).all():
+            continue
         was, yaw = _sighting(before, index, before.start.yaw), after.start.yaw
         if was.pixels < MIN_PIXELS:
             was, yaw = _sighting(before, index, bearing(before, index)), bearing(after, index)
@@ -98,13 +106,25 @@ def looks_the_same(before: Episode, after: Episode) -> bool:
     return True
 
 
+@lru_cache(maxsize=16)  # each change is held against the same original
 def _sighting(episode: Episode, index: int, yaw: float) -> Sighting:
     """By the default camera, as the generator judges it, so that no sensor changes what a search draws."""
     scene, camera = episode.scene, episode.vehicle.with_reference_sensors().camera
     parts = np.concatenate([scene.parts, scene.moving_parts(0.0)]) if scene.movers else scene.parts
     position = np.array(episode.start[:3]) + turned(np.array(camera.position), yaw)
     quaternion = Rotation.from_euler("ZY", [yaw, -episode.start_tilt]).as_quat()
-    return visible_share(parts, index, position, quaternion, camera.fov_deg, IMAGE_SIZE)
+    near = _off_the_line(episode, index, parts["position"]) <= np.linalg.norm(parts["half_size"], axis=1)
+    return visible_share(
+        parts[near | (parts["object"] == index)], index, position, quaternion, camera.fov_deg, IMAGE_SIZE
+    )
+
+
+def _off_the_line(episode: Episode, index: int, points: Floats) -> Floats:
+    """How far each point (N, 3) is from all that lies between the camera and that object, seen from above."""
+    thing, start = episode.scene.objects[index], np.array(episode.start[:2])
+    line, offsets = thing.position[:2] - start, points[:, :2] - start
+    along = np.clip(offsets @ line / max(line @ line, 1e-9), 0, 1)
+    return np.linalg.norm(offsets - along[:, None] * line, axis=1) - thing.radius - episode.vehicle.radius - SLACK
 
 
 def reference_path(episode: Episode) -> Floats:

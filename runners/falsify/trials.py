@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -15,7 +16,7 @@ from flyproof.core.frames import wrap
 from flyproof.core.storage import Document
 from flyproof.envs.backend import Backend
 from flyproof.runners.batch.jobs import WorkerConfig
-from flyproof.runners.falsify.editing import edited, fixed_target
+from flyproof.runners.falsify.editing import edited, fixed_target, moved_start
 from flyproof.runners.falsify.limits import SearchLimits
 from flyproof.runners.falsify.subjects import all_words, passers_by, reference_path, subjects_of
 from flyproof.runners.falsify.variation import Variation, binned, features_of
@@ -73,17 +74,26 @@ class Survey(NamedTuple):
 
 def make_best(proposal: Proposal, limits: SearchLimits, config: WorkerConfig, _: Simulator) -> Made | None:
     """None if none of the seeds has a valid layout."""
-    made = []
+
+    def features(episode: Episode, variation: Variation) -> tuple[str, ...]:
+        return (*features_of(variation, limits), *_features(episode))
+
+    def hoped_for(episode: Episode, variation: Variation) -> float:
+        start = moved_start(episode.start, variation.shift) if variation.shift else episode.start
+        return proposal.weigh(features(replace(episode, start=start), variation))
+
+    generated = []
     for variation in proposal.variations:
-        try:
-            episode, variation = _make(variation, config)
-        except InputError:
-            continue
-        made.append((episode, variation, (*features_of(variation, limits), *_features(episode))))
-    if not made:
-        return None
-    episode, variation, features = max(made, key=lambda each: proposal.weigh(each[2]))
-    return Made(variation, features, SavedEpisode.of(episode))
+        with suppress(InputError):
+            episode = _generate(variation, config)
+            generated.append((hoped_for(episode, variation), episode, variation))
+    best, most = None, -math.inf
+    for hope, episode, variation in sorted(generated, key=lambda each: -each[0]):
+        if hope > most:  # or it is not worth the time that testing its changes takes
+            made = _changed(episode, variation, config)
+            if (weight := proposal.weigh(features(*made))) > most:
+                best, most = made, weight
+    return Made(best[1], features(*best), SavedEpisode.of(best[0])) if best else None
 
 
 def _generate(variation: Variation, config: WorkerConfig, **disturbance: float) -> Episode:
@@ -99,13 +109,13 @@ def _generate(variation: Variation, config: WorkerConfig, **disturbance: float) 
     )
 
 
-def _make(variation: Variation, config: WorkerConfig) -> tuple[Episode, Variation]:
+def _changed(episode: Episode, variation: Variation, config: WorkerConfig) -> tuple[Episode, Variation]:
     (scenario,) = config.scenarios.values()
     if scenario.start.at or scenario.start.yaw_deg is not None:  # the file says where it starts
         variation = variation.model_copy(update={"shift": None})
     stages = [stage for choices in scenario.choices for stage in choices if scenario.among_racks]
     banned = {kind for stage in stages for kind in stage.kinds_used()}  # as the generator keeps them out of the clutter
-    episode, made = edited(_generate(variation, config), variation, banned)
+    episode, made = edited(episode, variation, banned)
     if made.shift or made.added or made.delay or made.removed:  # they describe the episode as it was generated
         episode = replace(episode, tags=(), factors={})
     return episode, made
@@ -154,7 +164,7 @@ def survey(variation: Variation, config: WorkerConfig, _: Simulator) -> Survey:
             clauses[thing.name] = f"the {thing.name} stands {max(gap, 0):.1f} m from the way"
     setting = ""
     if episode.target is not None:
-        metres, degrees = _target_from_start(_make(variation, config)[0])
+        metres, degrees = _target_from_start(_changed(episode, variation, config)[0])
         side = f"{abs(degrees):.0f}° to the {'left' if degrees > 0 else 'right'}"
         setting = f"the {objects[episode.target].name} {metres:.1f} m away and {side}"
     loose = {name: clauses[name] for name in sorted(gaps, key=lambda name: -gaps[name])}

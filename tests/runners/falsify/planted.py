@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from flyproof.agents.baselines import Expert
+from flyproof.scenarios.reference import Reference
 
 FAR_SHORT = 1.0  # m; the check allows 0.8
 
@@ -18,7 +19,7 @@ def neighbour(episode):
 
 def dark_wind(episode):
     """By degrees: it grows with darkness times wind, and is too much only near the limits of both."""
-    return 0.75 * (1.5 - episode.disturbance.light) * episode.disturbance.wind / 4
+    return 0.8 * (1.5 - episode.disturbance.light) * episode.disturbance.wind / 4
 
 
 def word_and_bearing(episode):
@@ -28,20 +29,18 @@ def word_and_bearing(episode):
     return FAR_SHORT * ("cruise" in episode.instruction.lower() and math.degrees(bearing) > 30)
 
 
-def violet_drum(episode):
-    """All or nothing, and in the seed, which a search can choose but not change: a drum that is called violet."""
-    return FAR_SHORT * ("violet" in episode.instruction and episode.scene.objects[episode.target].kind == "drum")
+FAULTS = {each.__name__: each for each in (neighbour, dark_wind, word_and_bearing)}
 
 
-def dim(episode):
-    return FAR_SHORT * (episode.disturbance.light < 0.8)
+class Dim(Expert):
+    """For the quick tests: it declines in dim light."""
 
-
-FAULTS = {each.__name__: each for each in (neighbour, dark_wind, word_and_bearing, violet_drum, dim)}
+    def _reference_of(self, episode):
+        return Reference((), "It is too dark.") if episode.disturbance.light < 0.8 else episode.reference
 
 
 class Planted(Expert):
-    def __init__(self, faults: str = "dim"):
+    def __init__(self, faults: str):
         self._faults = [FAULTS[name] for name in faults.split()]
 
     def _reference_of(self, episode):

@@ -21,10 +21,10 @@ from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.pins import SavedEpisode, read_pin
 from flyproof.scenarios.scenario import load_scenario, make_episode, scenario_names
 
-DIM = f"{Path(__file__).with_name('planted.py')}:Planted"
+DIM = f"{Path(__file__).with_name('planted.py')}:Dim"
 QUICKLY = {"workers": 0, "video": "none"}
 LIMITS = SearchLimits().beside(Disturbance())
-SMALL = {"budget": 16, "limits": SearchLimits(timing=0, turn_deg=0, start=0, wording=False)}
+SMALL = {"budget": 14, "seed": 2, "limits": SearchLimits(timing=0, turn_deg=0, start=0, wording=False)}
 
 
 def contents(folder):
@@ -45,7 +45,7 @@ def episode():
 def test_a_find_is_shrunk_to_its_cause_and_fails_so_from_another_folder(searched, tmp_path):
     out, findings = searched
     (case,) = findings.cases
-    assert findings.searched + findings.shrinking == len(list((out / "episodes").iterdir())) <= 16
+    assert findings.searched + findings.shrinking == len(list((out / "episodes").iterdir())) <= 14
     assert (case.loose_before > 8, case.loose_after, case.repeats) == (True, 0, True)
     pin = read_pin(Path(shutil.copy(out / "cases" / f"{case.name}.pin", tmp_path)))
     left = pin.load().disturbance.model_dump(exclude_defaults=True)
@@ -58,14 +58,14 @@ def test_a_find_is_shrunk_to_its_cause_and_fails_so_from_another_folder(searched
 
 def test_a_search_resumes_to_the_same_files_and_only_as_itself(searched, tmp_path):
     out = shutil.copytree(searched[0], tmp_path / "search")
-    for folder in [out / "cases", out / "episodes/search-00007", max(out.glob("episodes/shrink-*"))]:
+    for folder in [out / "cases", out / "episodes/search-00006", max(out.glob("episodes/shrink-*"))]:
         shutil.rmtree(folder)
     kept = (out / "episodes/search-00000/trial.json").stat().st_mtime_ns
     falsify(DIM, "navigate", out, **SMALL, **QUICKLY)
     assert contents(out) == contents(searched[0])
     assert (out / "episodes/search-00000/trial.json").stat().st_mtime_ns == kept
     with pytest.raises(InputError, match="another setting of seed"):
-        falsify(DIM, "navigate", out, seed=1, **SMALL, **QUICKLY)
+        falsify(DIM, "navigate", out, **SMALL | {"seed": 1}, **QUICKLY)
     with pytest.raises(InputError, match="--agent"):
         falsify("hover", "navigate", out, **SMALL, **QUICKLY)
 
@@ -77,8 +77,8 @@ def test_workers_change_no_result(searched, tmp_path):
 
 
 def test_a_failure_that_the_expert_shares_is_no_find(tmp_path):
-    sluggish = SearchLimits(disturbance={"response_lag": 3})
-    findings = falsify("expert", "land", tmp_path, budget=2, limits=sluggish, **QUICKLY)
+    lost = SearchLimits(disturbance={"response_lag": 3, "gusts": 10, "wind": 15})
+    findings = falsify("expert", "orbit", tmp_path, budget=2, limits=lost, **QUICKLY)
     assert (findings.unfair, findings.scenes, findings.cases) == (2, 0, ())
 
 

@@ -131,7 +131,7 @@ def _open(path: Path, info: SearchInfo) -> tuple[EpisodeResult, ...]:
 
 def _round_size(budget: int) -> int:
     """Flights between two looks at the results. It follows from the budget, so the workers change no result."""
-    return min(max(budget // 40, 6), 128)
+    return min(max(budget // 40, 6), 128, 1 + budget // 4)
 
 
 def _search(flights: Flights, info: SearchInfo) -> list[Trial]:

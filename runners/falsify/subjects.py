@@ -34,7 +34,7 @@ def subjects_of(episode: Episode) -> list[int]:
     task, targets = episode.task, {episode.target, *(phase.target for phase in episode.phases)}
     names = {each.name for each in (*task.stages, *task.look_alikes)} | {each.name for each in task.added_rules}
     names |= {episode.start_surface, *((task.rules.landing_surface, *task.rules.surfaces) if task.rules else ())}
-    kinds = _mentioned_kinds(episode) - {"worker"}  # a rule on people names no one of them
+    kinds = _mentioned_kinds(episode)
     return [
         index
         for index, thing in enumerate(episode.scene.objects)

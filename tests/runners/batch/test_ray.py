@@ -42,6 +42,17 @@ def cluster(stage):
 
 
 @pytest.mark.heavy
+def test_a_search_on_ray_gives_the_files_of_one_process(cluster, stand_in, contents, tmp_path):
+    _, address, environment = cluster
+    words = ["falsify", "--agent", stand_in("Quitter"), "--scenario", "forward", "--budget", "8", "--video", "none"]
+    for name, engine in (("ray", ["--ray", address]), ("inline", ["--workers", "0"])):
+        command = [sys.executable, "-c", "from flyproof.cli.main import main; main()", *words, *engine]
+        subprocess.run([*command, "--out", tmp_path / name], env=environment, check=True, timeout=600)
+    assert any((tmp_path / "ray" / "cases").glob("*.pin"))
+    assert contents(tmp_path / "ray") == contents(tmp_path / "inline")
+
+
+@pytest.mark.heavy
 def test_ray_gives_the_pools_files_even_when_a_node_dies(
     cluster, launch, stand_in, stage, until, alive, contents, tmp_path, monkeypatch
 ):

@@ -19,9 +19,10 @@ from flyproof.runners.falsify.limits import SearchLimits
 from flyproof.runners.falsify.trials import WORD, Proposal, Trial
 from flyproof.runners.falsify.variation import draw, features_of
 
-DRAWN, GENERATED = 16, 3  # variations for each flight; a draw is free, and generating its episode is not
+DRAWN, GENERATED = 48, 3  # variations for each flight; a draw is free, and generating its episode is not
 TO_CAUSES = 0.45  # the share of proposals that follow up a failure, once there is one
-TO_MARGINS = 0.5  # the share of the rest
+TO_MARGINS = 0.5  # the share of the rest, while margins are narrowing
+PROGRESS, PATIENCE = 0.85, 20  # a margin that has not fallen to this share of its least in so many passes loses half
 NEAR_MISSES = 5  # of each condition, that may be parents
 ENOUGH = 12  # passes before their margins are taken to show anything
 SAME_SCENE = 0.3  # the chance that a near miss is tried again in its own scene
@@ -34,6 +35,7 @@ class _Aim(NamedTuple):
     parents: Sequence[Trial]
     weigh: Weigh
     promise: float  # its share of the proposals of its sort
+    headway: float = 1.0  # how much of that share it keeps; the rest goes to coverage
 
 
 def seed_of(search_seed: int, number: int, candidate: int = 0) -> int:
@@ -55,11 +57,12 @@ class Guide:
         rng = np.random.default_rng([self._seed, number])
         follows_up = bool(self._causes) and rng.random() < TO_CAUSES
         aims = self._causes if follows_up else self._margins if rng.random() < TO_MARGINS else []
+        promises = np.array([aim.promise for aim in aims])
+        aim = aims[rng.choice(len(aims), p=promises / promises.sum())] if aims else None
         weigh: Weigh = self._novelty
         parent = None
-        if aims:
-            promises = np.array([aim.promise for aim in aims])
-            parents, weigh, _ = aims[rng.choice(len(aims), p=promises / promises.sum())]
+        if aim and rng.random() < aim.headway:
+            parents, weigh = aim.parents, aim.weigh
             parent = parents[int(len(parents) * rng.random() ** (1 if follows_up else 2))].variation
         # Of many draws, those most like the near misses would never go beyond them.
         drawn = [draw(rng, self._limits, 0, parent) for _ in range(GENERATED if parent else DRAWN)]
@@ -70,12 +73,12 @@ class Guide:
         variations = [each.model_copy(update={"seed": seed}) for each, seed in zip(drawn, seeds, strict=False)]
         return Proposal(name, variations, weigh)
 
-    def _aim(self, trials: Sequence[Trial], promise: float) -> _Aim:
+    def _aim(self, trials: Sequence[Trial], promise: float, headway: float = 1.0) -> _Aim:
         weights = {}
         for feature, count in Counter(feature for trial in trials for feature in trial.features).items():
             share, usual = count / len(trials), self._counts[feature] / self._flown
             weights[feature] = share * max(0.0, math.log(share / usual))
-        return _Aim(trials, partial(_likeness, weights), promise)
+        return _Aim(trials, partial(_likeness, weights), promise, headway)
 
     def _margin_aims(self, passes: Sequence[Trial]) -> Iterable[_Aim]:
         """A condition is promising in so far as its least margin is less than its usual one. So units drop out."""
@@ -84,10 +87,20 @@ class Guide:
             for name, margin in trial.margins.items():
                 by_condition[name].append((margin, trial))
         for pairs in by_condition.values():
+            headway = 0.5 ** (_since_progress([margin for margin, _ in pairs]) / PATIENCE)
             pairs.sort(key=lambda pair: pair[0])
             usual = median(margin for margin, _ in pairs)
-            if len(pairs) >= ENOUGH and pairs[0][0] < usual:
-                yield self._aim([trial for _, trial in pairs[:NEAR_MISSES]], (1 - pairs[0][0] / usual) ** 2)
+            if len(pairs) >= ENOUGH and usual > max(pairs[0][0], 0):
+                yield self._aim([trial for _, trial in pairs[:NEAR_MISSES]], (1 - pairs[0][0] / usual) ** 2, headway)
+
+
+def _since_progress(margins: Sequence[float]) -> int:
+    """A margin may be narrow for a reason that never makes it fail, as clearance is by an added object."""
+    least, when = math.inf, 0
+    for index, margin in enumerate(margins):
+        if margin < PROGRESS * least:
+            least, when = margin, index
+    return len(margins) - 1 - when
 
 
 def propose_evenly(name: str, number: int, limits: SearchLimits, seed: int) -> Proposal:

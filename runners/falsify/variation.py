@@ -98,8 +98,9 @@ def features_of(variation: Variation, limits: SearchLimits) -> list[str]:
         for name, value, most in zip(shift._fields, shift, (limits.start, limits.start, limits.turn_deg), strict=True):
             features += binned(name, value, (-most, most))
     if added := variation.added:
-        features += [f"added {added.kind}", f"added {added.color}", *binned("gap", added.gap, limits.object_gap)]
-        features += binned("angle", added.angle_deg, (-180, 180))
+        features += [f"added {added.kind}", f"added {added.color}", *binned("angle", added.angle_deg, (-180, 180))]
+        gaps = list(binned("gap", added.gap, limits.object_gap))
+        features += [*gaps, " ".join([f"~added {added.color} {added.kind}", *gaps[:1]])]  # this very thing, this near
     if variation.delay is not None:
         features += binned("delay", variation.delay, (-limits.timing, limits.timing))
     return features

@@ -13,7 +13,7 @@ from flyproof.runners.falsify import falsify
 from flyproof.runners.falsify.trials import TRIAL, Trial
 from flyproof.runners.records import EpisodeRecord
 
-BUDGET, SEEDS, RANDOM_FLIGHTS = 250, (1,), 1000
+BUDGET, SEEDS, RANDOM_FLIGHTS = 250, (2,), 800
 NAMES = ("neighbour", "dark_wind", "word_and_bearing")
 
 

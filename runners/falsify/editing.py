@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -54,8 +55,7 @@ def edited(episode: Episode, variation: Variation, banned: Collection[str] = ())
 
 
 def _with_scene(episode: Episode, scene: Scene) -> Episode:
-    legs, airspaces = episode.reference.legs, {}
-    legs = changed(legs, lambda old: airspaces.get(old) or airspaces.setdefault(old, old.with_scene(scene)))
+    legs = changed(episode.reference.legs, cache(lambda airspace: airspace.with_scene(scene)))
     return replace(episode, scene=scene, reference=replace(episode.reference, legs=legs))
 
 

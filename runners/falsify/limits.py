@@ -23,11 +23,11 @@ def _prop(kind: str) -> str:
 class SearchLimits(Settings):
     """The contents of a `--limits` file. A limit of 0, an empty list or `false` turns that change off."""
 
-    start: float = Field(1.0, ge=0, le=3)  # m by which the start may move, at its own height
-    turn_deg: float = Field(20.0, ge=0, le=180)  # by which the heading at the start may change
+    start: float = Field(default=1.0, ge=0, le=3)  # m by which the start may move, at its own height
+    turn_deg: float = Field(default=20.0, ge=0, le=180)  # by which the heading at the start may change
     objects: tuple[Annotated[str, AfterValidator(_prop)], ...] = ("pillar", "drum", "cone", "crate", "ladder", "bin")
     object_gap: Range = (0.3, 3.0)  # m between the added object's edge and the target's
-    timing: float = Field(8.0, ge=0, le=60)  # s by which passers-by may be early or late
+    timing: float = Field(default=8.0, ge=0, le=60)  # s by which passers-by may be early or late
     wording: bool = True
     disturbance: dict[str, Range] | None = None  # None: `USUAL_DISTURBANCES`, but for those that the scenario sets
 

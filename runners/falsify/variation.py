@@ -91,7 +91,7 @@ def draw(rng: np.random.Generator, limits: SearchLimits, seed: int, parent: Vari
 
 def features_of(variation: Variation, limits: SearchLimits) -> list[str]:
     """Its changes as labels. Each number gets a coarse one and a fine one, which starts with `~`."""
-    features = []
+    features: list[str] = []
     for name, value in variation.disturbance.items():
         features += binned(name, value, (limits.disturbance or {}).get(name, (0.0, 0.0)))
     if shift := variation.shift:

@@ -40,13 +40,15 @@ def _left(path: DenseTrajectory, moment: int) -> int:
 def _may_stand(path: DenseTrajectory, stages: list[Judged], reach: float = np.inf) -> Mask:
     """Until it has left its start, and from the turn of each landing until it has left again.
 
-    A landing excuses only what is within `reach` of its surface.
+    A landing excuses only what is within `reach` of its surface. A vehicle that comes home with its work unfinished
+    fails for that, and has hit nothing.
     """
-    allowed = np.arange(len(path.time)) < _left(path, 0)
+    allowed, begin = np.arange(len(path.time)) < _left(path, 0), 0
     for judged in stages:
-        if isinstance(judged.stage, LandCheck) and judged.begin is not None:
-            landed, center = judged.result.completed, judged.stage.surface(path, judged.begin)
-            window = slice(judged.begin, None if landed is None or judged.last else _left(path, landed))
+        begin = begin if judged.begin is None else judged.begin
+        if isinstance(judged.stage, LandCheck) and (judged.begin is not None or judged.stage.center != "here"):
+            landed, center = judged.result.completed, judged.stage.surface(path, begin)
+            window = slice(begin, None if landed is None or judged.last else _left(path, landed))
             beside = np.abs(path.xy[window] - point(center)) - judged.stage.radius
             allowed[window] |= np.maximum(beside, path.z[window] - center[2]) <= reach
     return allowed

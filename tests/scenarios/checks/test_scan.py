@@ -151,6 +151,16 @@ def test_a_mission_takes_off_scans_and_docks_in_that_order():
     assert cause_of(sweep(drone=Drone(-2, 0, 0.05).to(z=1).land().to(z=1)), task, HALL) == "land: position"
 
 
+def test_docking_with_the_scan_unfinished_is_no_collision():
+    dock = {"check": "land", "center": (-2, 0, 0), "radius": 0.15}
+    task = Task(stages=[{"check": "takeoff"}, scan(1), dock], rules={"surfaces": ["dock"], "time_limit": 400})
+    flight = Drone(-2, 0, 0.05).to(z=1).to(x=-1).land(-2, 0).log()
+    standing = flight.position[:, 2] < 0.06
+    for surface, cause in (("dock", "scan: read"), ("crate", "collision")):
+        names = tuple(surface if down else "" for down in standing)
+        assert judge(replace(flight, contact=standing, contact_with=names), task, HALL).cause.key == cause
+
+
 def test_a_few_rendered_views_agree_with_zxing():
     both, neither, missed, invented = tally(trials(one_at_a_time, 16, seed=1))
     assert both >= 3 and neither >= 3 and missed + invented <= 2

@@ -44,8 +44,8 @@ def project(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", sorted(set(AGENTS.names()) - {"ppo"}))  # which has no weights of its own
-def test_only_the_expert_sees_simulator_truth(name):
-    assert load_agent(name).card.sees_truth == (name == "expert")
+def test_only_expert_and_sighted_see_simulator_truth(name):
+    assert load_agent(name).card.sees_truth == (name in ("expert", "sighted"))
 
 
 @pytest.mark.parametrize("spec", ["my_policies.mine:Quitter", "my_policies/random.py:Quitter"])

@@ -75,21 +75,22 @@ def loose_counts(shrinker: Shrinker) -> tuple[int, int]:
 
 def sentence_for(shrinker: Shrinker, finds: Sequence[Trial], searched: Sequence[Trial]) -> str:
     """After "when" comes only what was shown to be needed. `finds` are those of its cause."""
-    best, parts = shrinker.best, shrinker.parts
+    best, parts, setting = shrinker.best, shrinker.parts, shrinker.survey.setting
+    told = f'"{best.words.removesuffix(".")}"' + (f", with {setting}" if setting else "")
     shown = shrinker.repeats is not False  # or any pass while shrinking may have been chance
     needed = [part for part in parts if shown and part in shrinker.needed]
     objects = [part for part in needed if part.sort == "object"]
     clauses = [_clause(shrinker, part) for part in needed if part not in objects[NAMED:]]
     clauses += [f"{len(objects) - NAMED} more of the loose objects are there"] if len(objects) > NAMED else []
     if shown and shrinker.words_matter:
+        told = told.removesuffix(f", with {setting}") if Part("change", "shift") in needed else told  # said already
         word = _telling_word(best, finds, searched)
-        clauses.append(f'the instruction says "{word}"' if word else f'it is told "{best.words}"')
+        clauses.append(f'the instruction says "{word}"' if word else f"it is told {told}")
     text = f"Fails ({best.cause}) "
     if clauses:
         text += f"when {', '.join(clauses[:-1])}{' and ' * (len(clauses) > 1)}{clauses[-1]}"
     else:
-        setting = shrinker.survey.setting
-        text += f'on "{best.words}"' + (f", with {setting}" if setting else "")
+        text += f"on {told}"
     if not shown:
         return f"{text}; it did not fail so when flown once more."
     if untried := len(parts) - len(needed):

@@ -27,7 +27,7 @@ from flyproof.runners.falsify.flights import Flights
 from flyproof.runners.falsify.guide import Guide, by_cause, propose_evenly
 from flyproof.runners.falsify.limits import SearchLimits
 from flyproof.runners.falsify.shrinking import Shrinker
-from flyproof.runners.falsify.trials import Proposal, Trial, survey
+from flyproof.runners.falsify.trials import Trial, survey
 from flyproof.runners.pins import header_for
 from flyproof.runners.records import EpisodeRecord, EpisodeResult, Run, RunInfo
 from flyproof.runners.records.episode import RESULT, VIDEO
@@ -157,10 +157,7 @@ def _shrink(flights: Flights, searched: Sequence[Trial], spare: int) -> list[Shr
         busy = [(number, each) for number, each in enumerate(shrinkers, start=1) if each.repeats is None][:spare]
         if not busy:
             break
-        proposals = [
-            Proposal(f"shrink-{number}-{each.flown:03d}", [each.next_variation(spare // len(busy))])
-            for number, each in busy
-        ]
+        proposals = [each.propose(f"shrink-{number}-{each.flown:03d}", spare // len(busy)) for number, each in busy]
         for (_, each), trial in zip(busy, flights.fly(proposals), strict=True):
             each.hear(trial)
         spare -= len(busy)

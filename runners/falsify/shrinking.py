@@ -1,13 +1,16 @@
 """Taking things away from a failing episode for as long as it fails for the same cause."""
 
 from collections import deque
+from collections.abc import Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
-from flyproof.runners.falsify.trials import Survey, Trial
+from flyproof.runners.falsify.trials import WORD, Proposal, Survey, Trial
 from flyproof.runners.falsify.variation import Variation
 from flyproof.scenarios.disturbance import Disturbance
 
 OTHER_WORDINGS = 2  # that must all lose the failure before the words are blamed
+WORDINGS_DRAWN = 5  # for each of those; the one that shares fewest words with the failing one is flown
 
 
 class Part(NamedTuple):
@@ -20,7 +23,7 @@ class Part(NamedTuple):
 class Shrinker:
     """Delta debugging, breadth first, so that whenever the flights run out the most that could go has gone.
 
-    Fly what `next_variation` gives and pass the trial to `hear`, until `repeats` is known.
+    Fly what `propose` gives and pass the trial to `hear`, until `repeats` is known.
     """
 
     def __init__(self, find: Trial, survey: Survey, rewords: bool) -> None:
@@ -49,18 +52,20 @@ class Shrinker:
     def words_matter(self) -> bool:
         return self._wordings_passed == OTHER_WORDINGS
 
-    def next_variation(self, left: int) -> Variation:
+    def propose(self, name: str, left: int) -> Proposal:
         """The last of the flights that are `left` is kept for seeing whether the failure repeats."""
         variation = self.best.variation
         while self._groups and left > 1:
             if group := [part for part in self._groups.popleft() if part in self.parts]:
                 self._trying = group
-                return _without(variation, group)
+                return Proposal(name, [_without(variation, group)])
         if self._wordings and left > 1:
             self._trying = "words"
-            return variation.model_copy(update={"words_seed": (variation.words_seed or 0) + self._wordings})
+            first = (variation.words_seed or 0) + self._wordings * WORDINGS_DRAWN
+            others = [variation.model_copy(update={"words_seed": first + step}) for step in range(WORDINGS_DRAWN)]
+            return Proposal(name, others, partial(_unlikeness, frozenset(self.best.features)))
         self._trying = "again"
-        return variation
+        return Proposal(name, [variation])
 
     def hear(self, trial: Trial) -> None:
         self.flown += 1
@@ -77,6 +82,10 @@ class Shrinker:
             self._groups += [self._trying[:half], self._trying[half:]]
         elif trial.outcome != "unfair":
             self.needed.update(self._trying)
+
+
+def _unlikeness(failing: frozenset[str], features: Sequence[str]) -> float:
+    return -sum(feature in failing for feature in features if feature.startswith(WORD))
 
 
 def _without(variation: Variation, parts: list[Part]) -> Variation:

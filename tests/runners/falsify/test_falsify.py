@@ -168,7 +168,7 @@ def test_margins_lead_the_guide_to_a_corner_that_random_draws_seldom_meet():
     [
         (40, False, "Fails (hit) when the wind is 3 m/s and box 11 is there."),
         (5, False, "Fails (hit) when the wind is 3 m/s; 8 more of its objects and disturbances may play a part."),
-        (40, True, 'Fails (hit) on "Go."; it did not fail so when flown once more.'),
+        (40, True, 'Fails (hit) on "Go"; it did not fail so when flown once more.'),
     ],
 )
 def test_a_sentence_blames_only_what_was_shown_to_be_needed(flights, flaky, says):
@@ -181,7 +181,7 @@ def test_a_sentence_blames_only_what_was_shown_to_be_needed(flights, flaky, says
     find = fly(Variation(seed=0, disturbance={"wind": 3.0, "light": 0.7}))
     shrinker = Shrinker(find, Survey({f"box {n}": f"box {n} is there" for n in range(16)}, "", ""), False)
     while shrinker.repeats is None:
-        shrinker.hear(fly(shrinker.next_variation(flights - shrinker.flown), chance=flaky))
+        shrinker.hear(fly(shrinker.propose("", flights - shrinker.flown).variations[0], chance=flaky))
     assert shrinker.flown <= flights
     assert sentence_for(shrinker, [find], [find]) == says
 

@@ -53,6 +53,9 @@ def pin_episodes(run: Run, episodes: Iterable[str], out: Path, notes: Mapping[st
 
 
 def header_for(result: EpisodeResult, agent: str, note: str) -> PinHeader:
+    return PinHeader(note=note, agent=short_name(agent), cause=result.cause, reason=result.reason)
+
+
+def short_name(agent: str) -> str:
     """Pins get committed, so the agent is named without its folder or its address."""
-    name = agent.partition("://")[0] if "://" in agent else PurePath(agent).name
-    return PinHeader(note=note, agent=name, cause=result.cause, reason=result.reason)
+    return agent.partition("://")[0] if "://" in agent else PurePath(agent).name

@@ -28,7 +28,7 @@ from flyproof.runners.falsify.guide import Guide, by_cause, propose_evenly
 from flyproof.runners.falsify.limits import SearchLimits
 from flyproof.runners.falsify.shrinking import Shrinker
 from flyproof.runners.falsify.trials import Trial, survey
-from flyproof.runners.pins import header_for
+from flyproof.runners.pins import header_for, short_name
 from flyproof.runners.records import EpisodeRecord, EpisodeResult, Run, RunInfo
 from flyproof.runners.records.episode import RESULT, VIDEO
 from flyproof.runners.records.folder import EPISODES, enclosing_run
@@ -202,7 +202,7 @@ def _write_cases(
     )
     write_file(path / FINDINGS, findings.encode())
     if cases and not (folder / "README.md").exists():
-        title = f"Failures in {flights.template.scenario} ({info.run.conditions})"
+        title = f"Failures of {short_name(agent)} in {flights.template.scenario} ({info.run.conditions})"
         write_file(folder / "README.md", findings.markdown(title).encode())
     _film(flights, [case for case in cases.values() if film and not (folder / f"{case.name}.mp4").exists()], folder)
     return findings

@@ -14,7 +14,7 @@ from flyproof.runners.falsify.trials import TRIAL, Trial
 from flyproof.runners.records import EpisodeRecord
 
 BUDGET, SEEDS, RANDOM_FLIGHTS = 250, (2,), 800
-NAMES = ("neighbour", "dark_wind", "word_and_bearing")
+TOO_SHORT = 0.7  # m; a fault that gives less fails no episode
 
 
 def search(out, faults, **options):
@@ -27,18 +27,18 @@ def search(out, faults, **options):
 def main(out):
     out.mkdir(parents=True, exist_ok=True)
     for seed in SEEDS:
-        for name in NAMES:
+        for name in FAULTS:
             findings = search(out / f"{name}-{seed}", name, budget=BUDGET, seed=seed)
             print(f"{name}, seed {seed}: {findings.scenes} scenes in {BUDGET} flights", flush=True)
             for case in findings.cases:
                 print(f"  {case.loose_after} of {case.loose_before} loose objects kept. {case.sentence}", flush=True)
-    findings = search(out / "random", " ".join(NAMES), budget=RANDOM_FLIGHTS, guided=False)
+    findings = search(out / "random", " ".join(FAULTS), budget=RANDOM_FLIGHTS, guided=False)
     met = Counter()
     for folder in (out / "random" / "episodes").glob("search-*"):
         if Trial.read(folder / TRIAL).outcome == "failed":
             episode = EpisodeRecord(folder).saved.load()
-            met[max(NAMES, key=lambda name: FAULTS[name](episode))] += 1
-    for name in NAMES:
+            met.update(name for name, fault in FAULTS.items() if fault(episode) > TOO_SHORT)
+    for name in FAULTS:
         rate = met[name] / findings.searched
         print(f"{name}, at random: {met[name]} in {findings.searched} = {rate:.2%}, or {BUDGET * rate:.1f} in {BUDGET}")
 

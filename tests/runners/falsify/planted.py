@@ -6,7 +6,7 @@ from dataclasses import replace
 from flyproof.agents.baselines import Expert
 from flyproof.scenarios.reference import Reference
 
-FAR_SHORT = 1.0  # m; the check allows 0.8
+FAR_SHORT = 1.0  # m; the check allows 0.72
 
 
 def neighbour(episode):
@@ -22,14 +22,18 @@ def dark_wind(episode):
     return 0.8 * (1.5 - episode.disturbance.light) * episode.disturbance.wind / 4
 
 
-def word_and_bearing(episode):
+def word_and_bearing(episode, degrees=30):
     """All or nothing: the word "cruise", with the target over 30 degrees to the left."""
     x, y, _ = episode.scene.objects[episode.target].position
     bearing = math.remainder(math.atan2(y - episode.start.y, x - episode.start.x) - episode.start.yaw, math.tau)
-    return FAR_SHORT * ("cruise" in episode.instruction.lower() and math.degrees(bearing) > 30)
+    return FAR_SHORT * ("cruise" in episode.instruction.lower() and math.degrees(bearing) > degrees)
 
 
-FAULTS = {each.__name__: each for each in (neighbour, dark_wind, word_and_bearing)}
+def word_and_wide_bearing(episode):
+    return word_and_bearing(episode, 36)
+
+
+FAULTS = {each.__name__: each for each in (neighbour, dark_wind, word_and_bearing, word_and_wide_bearing)}
 
 
 class Dim(Expert):

@@ -146,3 +146,24 @@ def test_moves_end_where_they_lead(backend, executor, latency):
 
     _, position = flown(Stepper(), backend, executor, "default", latency)
     assert np.linalg.norm(position[-1] - (0, -0.75, 0)) < 0.125  # a policy of 0.25 m moves asks for no better
+
+
+@pytest.mark.parametrize(("rate", "seed"), [(5, 1), (5, 3), (5, 5), (5, 6), (10, 2), (10, 5)])
+def test_a_policy_that_changes_its_mind_is_flown_as_it_says(backend, rate, seed):
+    """A sudden stop or reversal can look, for a moment, like a place that stays put."""
+    rng, asked = np.random.default_rng(seed), []
+
+    class Fickle(Agent):
+        card = AgentCard(image_size=None, rate=rate)
+        velocity = np.zeros(4)
+
+        def act(self, observation):
+            if rng.random() < 1 / rate:
+                choice, share, push = rng.integers(3), rng.random(), rng.uniform(-1, 1, 2)
+                homeward = -0.15 * turned(observation.odometry.position, -observation.odometry.yaw)[:2]
+                self.velocity = [np.zeros(4), share * self.velocity, np.r_[push + homeward, 0, 0]][choice]
+            asked.append(self.velocity[:3])
+            return Stop() if observation.time > 30 else Velocities([self.velocity], 1 / rate)
+
+    _, position = flown(Fickle(), backend, "queue", "default", 0)
+    assert np.linalg.norm(position[-1] - np.sum(asked[:-1], axis=0) / rate) < 0.3  # the vehicle lags by 0.2 s

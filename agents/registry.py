@@ -28,6 +28,7 @@ from flyproof.core.settings import load_yaml
 
 if TYPE_CHECKING:
     from flyproof.agents.remote.settings import ServerSettings
+    from flyproof.agents.vlm.settings import ChatSettings
 
 AGENTS = Registry("agent", "flyproof.agents")
 
@@ -37,6 +38,10 @@ def load_agent(spec: str, slot: int = 0) -> Agent:
 
     `slot` is the number of the worker that will fly it, which decides among several servers.
     """
+    if (chat := chat_settings(spec)) is not None:
+        from flyproof.agents.vlm.agent import VlmAgent
+
+        return VlmAgent(chat)
     if (server := _server(spec)) is not None:
         from flyproof.agents.remote.agent import RemoteAgent
 
@@ -96,17 +101,34 @@ def make_agent(name: str, maker: Callable[..., object], options: dict[str, Any],
 
 def agent_capacity(spec: str) -> int | None:
     """How many episodes the agent's servers take at once; None for an agent that has none. Contacts nothing."""
+    if (chat := chat_settings(spec)) is not None:
+        return chat.episodes_at_once
     server = _server(spec)
     return None if server is None else len(server.addresses) * server.episodes_at_once
 
 
+def chat_settings(spec: str) -> "ChatSettings | None":
+    """None unless the agent is a model behind a chat API."""
+    if not _named(spec).startswith("openai://"):
+        return None
+    from flyproof.agents.remote.settings import validate_url
+    from flyproof.agents.vlm.settings import ChatSettings
+
+    if is_agent_file(spec):
+        return load_yaml(Path(spec), ChatSettings).from_folder(Path(spec).parent)
+    return validate_url(ChatSettings, {"agent": spec}).from_folder(Path())
+
+
 def _server(spec: str) -> "ServerSettings | None":
-    in_file = is_agent_file(spec)
-    if "://" not in (load_yaml(Path(spec), AgentFileHeader).agent if in_file else spec):
+    if "://" not in _named(spec):
         return None
     from flyproof.agents.remote.settings import ServerSettings, settings_from_url
 
-    return load_yaml(Path(spec), ServerSettings) if in_file else settings_from_url(spec)
+    return load_yaml(Path(spec), ServerSettings) if is_agent_file(spec) else settings_from_url(spec)
+
+
+def _named(spec: str) -> str:
+    return load_yaml(Path(spec), AgentFileHeader).agent if is_agent_file(spec) else spec
 
 
 def _find(name: str, folder: Path) -> Callable[..., object]:

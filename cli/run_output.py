@@ -113,6 +113,14 @@ def print_run(run: Run, kept: int = 0) -> None:
     if summary.endings:
         endings = (f"{ending_words(ending)} ({count})" for ending, count in summary.endings.items())
         console.print(f"Endings           {', '.join(endings)}")
+    calls, asked, replied = (
+        sum(result.execution.get(name, 0) for result in run.results)
+        for name in ("model_calls", "prompt_tokens", "reply_tokens")
+    )
+    if calls:
+        console.print(
+            f"Model             {calls:,} calls, {asked:,} prompt and {replied:,} reply tokens, kept ones included"
+        )
     if summary.stopped_at_first_call:
         console.print(
             f"Note: {info.agent.name} stops at its first call, before it flies anything, in "

@@ -183,8 +183,8 @@ def _fly_series(asked: Mapping[Path, RunArguments], workers: int | None, out: Pa
             _stop_series(error.__cause__, out)
         print(one_line(f"{folder.relative_to(out)}, {flown.conditions}: {flown.summary.success}"), flush=True)
         if flown.summary.incomplete:
-            reason = next(result.reason for result in flown.results if result.outcome == "error")
-            _stop_series(f"An episode got no verdict: {reason}", out)
+            reasons = (result.reason for result in flown.results if result.outcome == "error")
+            _stop_series(f"An episode got no verdict: {next(reasons, 'the run stopped before it')}", out)
         yield flown
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from flyproof.agents.agent import Agent, AgentUnavailableError, DeadlineError, SharedAgent
+from flyproof.agents.metering import HaltedError, MeteredAgent
 from flyproof.agents.provenance import provenance_of
 from flyproof.agents.validation import WiringError
 from flyproof.core.errors import InputError
@@ -19,6 +20,7 @@ T = TypeVar("T")
 
 DEADLINE = 60.0  # wall-clock seconds for one call of the agent
 OWN_WORDS = 2.0  # s more for an agent that keeps the deadline itself, and can say better than we what was slow
+HEARTBEAT = 1.0  # s between signs of life while a metered agent waits for its service
 
 
 def warm_up_deadline(deadline: float) -> float:
@@ -40,6 +42,9 @@ class AgentCaller:
         self.secrets = provenance_of(agent).secrets
         self.took = 0.0  # wall-clock s inside the latest call, without any wait for a turn
         self._shared = agent if isinstance(agent, SharedAgent) else None
+        self._metered = agent if isinstance(agent, MeteredAgent) else None
+        if self._metered:
+            self._metered.timeout = deadline
         self._deadline = deadline
         self._on_call = on_call or (lambda inside: None)
         self._jobs: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = queue.SimpleQueue()
@@ -61,6 +66,9 @@ class AgentCaller:
         with turn:
             self._on_call(True)
             self._jobs.put((future, function))
+            while self._metered and not wait([future], HEARTBEAT).done:
+                self._on_call(False)
+                self._on_call(True)
             wait([future], self._deadline + (OWN_WORDS if self._shared else 0.0))
             self._on_call(False)
         if not future.done():
@@ -68,13 +76,16 @@ class AgentCaller:
             raise AgentFailedError(f"no answer within its deadline of {self._deadline:g} s")
         error = future.exception()
         if isinstance(error, AgentUnavailableError):
-            raise AgentUnavailableError(self.secrets.hide_in_error(str(error))) from None
+            kind = HaltedError if isinstance(error, HaltedError) else AgentUnavailableError
+            raise kind(self.secrets.hide_in_error(str(error))) from None
         if may_refuse and isinstance(error, InputError):
             raise InputError(self.secrets.hide_in_error(str(error))) from None
         if error is not None:
             self.late, self.miswired = isinstance(error, DeadlineError), isinstance(error, WiringError)
             said = self.secrets.hide_in_error(str(error))
-            if self._shared:  # the line would be our client's, and its words already say what the server did
+            if (
+                self._shared or self._metered
+            ):  # the line would be our client's, and its words already say what the server did
                 raise AgentFailedError(said or type(error).__name__) from None
             raise AgentFailedError(f"{type(error).__name__}: {said}{_where(error)}") from None
         return future.result()
@@ -87,7 +98,7 @@ class AgentCaller:
             except BaseException as error:  # a policy's sys.exit() is its own failure too
                 future.set_exception(error)
             else:
-                self.took = time.perf_counter() - began
+                self.took = self._metered.took if self._metered else time.perf_counter() - began
                 future.set_result(result)
 
 

@@ -15,6 +15,7 @@ from flyproof.core.errors import InputError
 from flyproof.core.storage import write_file, write_folder
 from flyproof.runners.batch.arguments import split_options
 from flyproof.runners.batch.jobs import (
+    HALTED,
     UNREACHABLE,
     Described,
     Fault,
@@ -29,6 +30,7 @@ from flyproof.runners.batch.planning import RunPlan
 from flyproof.runners.batch.pool import ATTEMPTS, WorkerPool
 from flyproof.runners.batch.replanning import plan_episodes
 from flyproof.runners.batch.resuming import check_kept, latencies_in, require_same_verdicts
+from flyproof.runners.batch.spending import announce_calls, keep_replies, metering
 from flyproof.runners.batch.starting import (
     choose_engine,
     describe_workers,
@@ -105,9 +107,11 @@ def evaluate(agent: AgentSource, scenario: str | Path | None = None, **options: 
 def run_batch(agent: AgentSource, arguments: RunArguments, execution: ExecutionOptions, watcher: Watcher) -> Run:
     """Fly whatever `execution.out` lacks of the run that `arguments` describes."""
     plan, home = plan_episodes(arguments), Path.cwd()
-    config = worker_config(arguments, plan)
     # An agent that flies in this process may change directory, and stays there until the run is over.
     with chdir(home), ExitStack() as held, ExitStack() as working:
+        if ledger := held.enter_context(metering(agent, arguments, execution)):
+            announce_calls(arguments, plan, plan.keys[share_of(execution)])
+        config = worker_config(arguments, plan, ledger)
         start_worker, size = choose_engine(agent, config, execution, working)
         held.enter_context(
             handling_signals(signal.default_int_handler)
@@ -128,6 +132,8 @@ def run_batch(agent: AgentSource, arguments: RunArguments, execution: ExecutionO
         if kept:
             watcher.resumed(run, kept)
         with writing(shown):
+            if ledger:
+                keep_replies(ledger, arguments, path)
             try:
                 _fly_missing(pool, replace(run, path=path), plan, described, watcher, home)
                 with chdir(home):
@@ -153,8 +159,9 @@ def _fly_missing(pool: WorkerPool, run: Run, plan: RunPlan, described: Described
     missing = [planned[key.id] for key in run.info.episodes if key.id not in judged]
     watcher.began("Flying", len(missing))
     unreachable = 0  # once the server is gone the rest are left unflown, for the same command to finish
-    keys = itertools.takewhile(lambda key: unreachable < _GIVE_UP_AFTER, missing)
-    measured = home / str(run.info.arguments.again) if run.info.arguments.replay else None
+    halted = ""  # and so they are once a budget is spent
+    keys = itertools.takewhile(lambda key: unreachable < _GIVE_UP_AFTER and not halted, missing)
+    measured = home / str(run.info.arguments.again) if run.info.arguments.replays_latency else None
 
     def write(key: EpisodeKey, files: dict[str, bytes]) -> None:
         write_folder(run.path / EPISODES / key.id, files)
@@ -177,11 +184,15 @@ def _fly_missing(pool: WorkerPool, run: Run, plan: RunPlan, described: Described
         if isinstance(reply, Refused):
             raise InputError(reply.reason)
         unreachable = unreachable + 1 if isinstance(reply, Fault) and reply.cause == UNREACHABLE else 0
-        if isinstance(reply, Fault):
+        if isinstance(reply, Fault) and reply.cause == HALTED:
+            halted = halted or reply.reason
+        elif isinstance(reply, Fault):
             write_error(job.key, reply.cause, f"{reply.reason}; tried {ATTEMPTS} times")
         else:
             assert isinstance(reply, Files)
             write(job.key, reply.files)
+    if halted:
+        _log.warning("The run stopped: %s.", halted)
 
 
 def _film(pool: WorkerPool, run: Run, choice: str, watcher: Watcher) -> None:

@@ -44,7 +44,7 @@ class RunArguments(Stored):
     latency: Annotated[
         float | Literal["measured"] | None, Option(HOW, "SECONDS|measured", "Default: what the agent declares.")
     ] = None
-    replay: bool = False  # charge the latencies that the run in `again` measured
+    replay: bool = False  # reuse the measured latencies, or the model's replies, of the run in `again`
     executor: Annotated[str | None, Option(HOW, "NAME", "Default: what the agent declares.")] = None
     vehicle: Annotated[str | None, Option(HOW, "NAME|FILE", "Another quadrotor.")] = None
     instruction: Annotated[str | None, Option(HOW, "TEXT", "Other words for the same deed; may hold {target}.")] = None
@@ -55,6 +55,11 @@ class RunArguments(Stored):
     deadline: Annotated[float | None, Option(HOW, "SECONDS", "Wall time for one call of the agent. Default: 60.")] = (
         None
     )
+
+    @property
+    def replays_latency(self) -> bool:
+        """Whether calls are charged the times that the run in `again` measured."""
+        return self.replay and self.latency == "measured"
 
     @property
     def subject(self) -> str:

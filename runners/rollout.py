@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from flyproof.agents.agent import Agent, AgentCard, policy_seed, read_card
 from flyproof.agents.executors import EXECUTORS
 from flyproof.agents.executors.base import TIME_SLACK, Executor, Request
+from flyproof.agents.metering import Exchange, MeteredAgent
 from flyproof.agents.plans import Decline, Stop
 from flyproof.agents.secrets import Secrets
 from flyproof.agents.tensors import plain_notes
@@ -47,6 +48,7 @@ class Rollout:
     late: bool = False  # it ended at a call that missed its deadline
     miswired: bool = False  # it ended at an answer of the wrong type or shape, and must not be scored
     answers: Floats = field(default_factory=lambda: np.zeros((0, WIDTH)))  # an `outline` for each call
+    exchanges: tuple[Exchange, ...] = ()  # with a model behind a chat API
 
 
 def rollout(
@@ -108,6 +110,7 @@ def rollout(
         late=caller.late,
         miswired=caller.miswired or loop.miswired,
         answers=np.reshape(loop.answers, (-1, WIDTH)),
+        exchanges=tuple(agent.exchanges) if isinstance(agent, MeteredAgent) else (),
     )
 
 

@@ -1,6 +1,7 @@
 """Where a policy's servers are, from a URL or an agent file."""
 
 import os
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
@@ -9,6 +10,7 @@ from pydantic import Field, PositiveInt, ValidationError, field_validator
 from flyproof.agents.files import AgentFile
 from flyproof.agents.remote.wiring import Wiring
 from flyproof.core.errors import InputError, unknown_name
+from flyproof.core.settings import SettingsT
 
 PORTS = {"openpi": 8000, "groot": 5555, "openvla": 8000, "uavflow": 5007}
 
@@ -50,18 +52,29 @@ class ServerSettings(AgentFile, Wiring):
 
 
 def settings_from_url(url: str) -> ServerSettings:
-    """From `openpi://HOST:PORT,HOST:PORT?label=step-9000&wait=300`. No message repeats a value: it may be a secret."""
-    addresses, _, query = url.partition("?")
+    """From `openpi://HOST:PORT,HOST:PORT?label=step-9000&wait=300`."""
+    addresses = url.partition("?")[0]
     _addresses(addresses)
-    given = dict(parse_qsl(query, keep_blank_values=True))
-    valid = set(ServerSettings.model_fields) - {"agent", "observation", "action"}
+    given = url_options(url, ServerSettings.model_fields.keys() - {"agent", "observation", "action"})
+    return validate_url(ServerSettings, given | {"agent": addresses})
+
+
+def url_options(url: str, valid: Collection[str]) -> dict[str, str]:
+    """Those after the question mark."""
+    given = dict(parse_qsl(url.partition("?")[2], keep_blank_values=True))
     if unknown := next((key for key in given if key not in valid), None):
         raise unknown_name("URL option", unknown, valid)
+    return given
+
+
+def validate_url(model: type[SettingsT], given: dict[str, str]) -> SettingsT:
+    """No message repeats a value: it may be a secret."""
     try:
-        return ServerSettings.model_validate(given | {"agent": addresses})
+        return model.model_validate(given)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise InputError(f"URL option {fault['loc'][0]}: {fault['msg'].removeprefix('Value error, ')}") from error
+        where = f"URL option {fault['loc'][0]}" if fault["loc"] not in ((), ("agent",)) else "The agent's URL"
+        raise InputError(f"{where}: {fault['msg'].removeprefix('Value error, ')}") from None
 
 
 def read_token(variable: str | None) -> str | None:
@@ -79,7 +92,7 @@ def read_token(variable: str | None) -> str | None:
 def _addresses(url: str) -> tuple[Address, ...]:
     protocol, _, listed = url.partition("://")
     if protocol not in PORTS:
-        raise unknown_name("protocol", protocol, PORTS)
+        raise unknown_name("protocol", protocol, [*PORTS, "openai"])
     if "@" in listed:
         raise InputError("A server's URL is written into the run, so it may hold no password: use token_env.")
     addresses = tuple(_address(protocol, each.strip().removeprefix(f"{protocol}://")) for each in listed.split(","))

@@ -47,6 +47,7 @@ class EpisodeView {
       review.element,
       html("div", { class: "flights" }, stages),
       flown.length > 0 && this.controls(flown, linkTo),
+      flights.map((flight) => exchangesCard(flight, { paired: this.paired, followers: this.followers, seek: (time) => this.seek(time) })),
       html("div", { class: "flights" }, flights.map((flight) => this.facts(flight))));
     this.clock.seek(time ?? (this.failedAt ?? 0) - LEAD_IN);
   }

@@ -95,7 +95,8 @@ def _parse_disturbances(settings: Iterable[str]) -> dict[str, list[str]]:
 def _flown_again(earlier: RunInfo, given: dict[str, Any]) -> dict[str, Any]:
     if clash := next((name for name in _CHOOSE_EPISODES if name in given), None):
         raise InputError(f"--again takes its episodes from the earlier run, so it cannot go with --{clash}.")
-    replay = earlier.arguments.latency == "measured" and not given.keys() & {"agent", "latency"}
+    has_kept = earlier.arguments.latency == "measured" or earlier.agent.details.get("protocol") == "openai"
+    replay = has_kept and not given.keys() & {"agent", "latency"}
     return (
         earlier.arguments.model_dump(include={"agent", *FLYING_OPTIONS}, exclude_none=True) | given | {"replay": replay}
     )

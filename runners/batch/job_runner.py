@@ -4,12 +4,13 @@ import itertools
 import os
 import tempfile
 import traceback
-from collections.abc import Callable, Sequence
-from contextlib import chdir, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import chdir, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from flyproof.agents.agent import Agent, AgentCard, AgentUnavailableError, read_card
+from flyproof.agents.metering import HaltedError, MeteredAgent
 from flyproof.agents.provenance import provenance_of, watch_files
 from flyproof.agents.secrets import Secrets
 from flyproof.core.errors import InputError
@@ -21,6 +22,7 @@ from flyproof.runners.agent_calls import AgentFailedError
 from flyproof.runners.answers import ANSWERS, encode_answers, first_difference
 from flyproof.runners.batch.describing import describe, difference_from
 from flyproof.runners.batch.jobs import (
+    HALTED,
     UNREACHABLE,
     Call,
     Compute,
@@ -104,6 +106,8 @@ class JobRunner:
             return Refused(str(error))
         except _LateError as error:
             return Fault("too slow", str(error), self._spent)
+        except HaltedError as error:
+            return Fault(HALTED, str(error))
         except AgentUnavailableError as error:
             self._agent = self._described = None
             return Fault(UNREACHABLE, str(error))
@@ -137,11 +141,22 @@ class JobRunner:
                 card = self._card = read_card(agent)
             self._secrets, backend = provenance_of(agent).secrets, self._simulator()
             self._require_flyable(backend)
-            with watch_files(opened):
+            with watch_files(opened), self._rehearsal(agent):
                 first = warm_up(self._fly_first, self._config.warm_up, self._config.deadline)
             with chdir(self._home):
                 self._described = describe(self._config, agent, card, backend, opened, first)
         return self._described
+
+    @contextmanager
+    def _rehearsal(self, agent: Agent) -> Iterator[None]:
+        """A metered agent's replies in the warm-up are flown again, unless the time of a cold call would be charged."""
+        if not isinstance(agent, MeteredAgent):
+            yield
+            return
+        agent.ledger = self._config.ledger or agent.ledger
+        agent.rehearsing = self._config.arguments.latency == "measured"
+        yield
+        agent.rehearsing = False
 
     def _require_flyable(self, backend: Backend) -> None:
         """Refuse a scenario that the simulator cannot show before any is flown, by the first episode of each."""

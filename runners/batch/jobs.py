@@ -9,6 +9,7 @@ from flyproof.runners.records import AgentInfo, EpisodeKey
 from flyproof.scenarios.vehicle import Vehicle
 
 if TYPE_CHECKING:
+    from flyproof.agents.metering import Ledger
     from flyproof.core.frames import Floats
     from flyproof.envs.backend import Backend
     from flyproof.envs.backends import BackendChoice
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from flyproof.scenarios.task import Task
 
 UNREACHABLE = "policy unreachable"  # the cause of a `Fault`
+HALTED = "no more calls"  # likewise. It is not tried again, and the run stops.
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class WorkerConfig:
     saved: "dict[str, SavedEpisode]" = field(default_factory=dict)  # those of `warm_up`, by id, if they are saved ones
     sensors: Vehicle | None = None  # this and the next are as in `RunPlan`
     own_tasks: "tuple[Task, ...]" = ()
+    ledger: "Ledger | None" = None  # for a metered agent
 
 
 @dataclass(frozen=True)

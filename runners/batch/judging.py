@@ -7,6 +7,7 @@ from flyproof.agents.agent import AgentCard
 from flyproof.runners.explain.circumstances import CIRCUMSTANCES, measure_circumstances
 from flyproof.runners.records import ConditionResult, EpisodeKey, EpisodeResult, Setup
 from flyproof.runners.records.episode import encode_episode
+from flyproof.runners.records.exchanges import encode_exchanges, usage
 from flyproof.runners.records.result import Change
 from flyproof.runners.records.views import VIEWS, encode_views
 from flyproof.runners.report.detail import DETAIL, encode_detail
@@ -33,6 +34,7 @@ def record_flight(
     trajectory, flight = as_written(flown.flight)
     scene, sizes = as_walked(episode.scene, flight), card.request.sizes(episode.vehicle)
     reference = episode.reference.rollout(episode.start, 0.0, Progress(), rules.duration or rules.time_limit)
+    exchanges, asked = encode_exchanges(flown.exchanges)
     result = EpisodeResult(
         **dict(key),
         instruction=episode.instruction,
@@ -44,7 +46,7 @@ def record_flight(
         ending=flown.flight.ending,
         ending_detail=flown.flight.ending_detail,
         duration=float(flight.time[-1]),
-        execution=flown.execution,
+        execution=flown.execution | usage(exchanges),
         **verdict_fields(flight, reference, episode.task, scene, episode.vehicle),
     )
     setup = Setup(
@@ -59,8 +61,10 @@ def record_flight(
         movers_wait=episode.movers_wait,
         charge=episode.charge,
     )
-    files = encode_episode(episode, result, setup, trajectory, reference, flown.plans)
-    files[DETAIL] = encode_detail(result, flight, reference, episode.task, scene, episode.vehicle, flown.plans)
+    files = encode_episode(episode, result, setup, trajectory, reference, flown.plans) | asked
+    files[DETAIL] = encode_detail(
+        result, flight, reference, episode.task, scene, episode.vehicle, flown.plans, exchanges
+    )
     files[CIRCUMSTANCES] = measure_circumstances(result, setup, episode.task, scene, flight, reference).encode()
     if flown.views:
         files[VIEWS] = encode_views(flown.views)

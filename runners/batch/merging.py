@@ -1,10 +1,12 @@
 """Joining the shards of a run into the folder that the whole run would have left."""
 
 import itertools
+import shutil
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from flyproof.agents.metering import REPLIES
 from flyproof.core.errors import InputError
 from flyproof.core.storage import write_folder
 from flyproof.runners.batch.output import claim, difference_between, write_results, writing
@@ -27,6 +29,8 @@ def merge_shards(folders: Sequence[Path], out: Path) -> Run:
                 if result.id not in judged:
                     files = (file for file in shard.record(result.id).path.iterdir() if file.is_file())
                     write_folder(out / EPISODES / result.id, {file.name: file.read_bytes() for file in files})
+            if (shard.path / REPLIES).is_dir():
+                shutil.copytree(shard.path / REPLIES, out / REPLIES, dirs_exist_ok=True)
         run = write_results(out)
         write_report(out)
     return run

@@ -67,7 +67,7 @@ def difference_between(held: RunInfo, wanted: RunInfo) -> str | None:
             "--executor": agent.executor,
             "label": agent.label,
             "server metadata": agent.details.get("server"),
-            "--latency": f"as measured in {given.again}" if given.replay else agent.latency,
+            "--latency": f"as measured in {given.again}" if given.replays_latency else agent.latency,
             "--ablate": given.ablate,
             "--deadline": given.deadline,
             "--shard": info.shard and "/".join(map(str, info.shard)),

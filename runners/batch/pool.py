@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
-from flyproof.runners.batch.jobs import Compute, Fault, Files, Fly, Froze, Job, Replay, Reply, Worker
+from flyproof.runners.batch.jobs import HALTED, Compute, Fault, Files, Fly, Froze, Job, Replay, Reply, Worker
 
 ATTEMPTS = 3
 PAUSE = 0.5  # s after a lost connection or simulator, times the number of the attempt
@@ -101,6 +101,7 @@ class WorkerPool:
             # Only a flight is worth waiting for: a simulator that is absent from the start is reported at once.
             if (
                 isinstance(reply, Fault)
+                and reply.cause != HALTED
                 and attempt.number < ATTEMPTS
                 and (reply.spent or isinstance(job, Fly | Replay | Compute))
             ):

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
 
+from flyproof.agents.metering import Ledger
 from flyproof.agents.registry import agent_capacity
 from flyproof.core.errors import InputError
 from flyproof.envs.backends import choose_backend
@@ -33,7 +34,7 @@ _WARM_UP_EPISODES = 10  # tried, or one of each scenario, before a policy is tak
 _log = logging.getLogger("flyproof")
 
 
-def worker_config(arguments: RunArguments, plan: RunPlan) -> WorkerConfig:
+def worker_config(arguments: RunArguments, plan: RunPlan, ledger: Ledger | None) -> WorkerConfig:
     warm_up, saved = spread(plan.keys, _WARM_UP_EPISODES), {}
     for key in warm_up if plan.saved else ():
         try:
@@ -44,7 +45,7 @@ def worker_config(arguments: RunArguments, plan: RunPlan) -> WorkerConfig:
     warm_up = tuple(key for key in warm_up if key.id in saved or not plan.saved)
     backend, deadline = choose_backend(arguments.backend), arguments.deadline or DEADLINE
     return WorkerConfig(
-        arguments, plan.scenarios, plan.vehicle, backend, deadline, warm_up, saved, plan.sensors, plan.own_tasks
+        arguments, plan.scenarios, plan.vehicle, backend, deadline, warm_up, saved, plan.sensors, plan.own_tasks, ledger
     )
 
 

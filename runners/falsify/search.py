@@ -7,6 +7,7 @@ import shutil
 import signal
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, chdir, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from flyproof.runners.batch.packing import AgentSource, agent_name
 from flyproof.runners.batch.planning import RunPlan, episode_of, plan_run
 from flyproof.runners.batch.pool import WorkerPool
 from flyproof.runners.batch.resuming import check_kept, require_same_verdicts
+from flyproof.runners.batch.spending import announce_calls, keep_replies, metering
 from flyproof.runners.batch.starting import choose_engine, describe_workers, handling_signals, run_info, worker_config
 from flyproof.runners.falsify.cases import CASES, FINDINGS, Case, Findings, loose_counts, sentence_for
 from flyproof.runners.falsify.flights import Flights
@@ -79,10 +81,13 @@ def falsify(
     chosen = {"agent": agent_name(agent), "scenario": scenario, "episodes": _WARM_UP_EPISODES}
     arguments, execution = split_options(options | chosen | {"split": options.get("split") or "val"})
     plan, home, shown = plan_run(arguments), Path.cwd(), Path(out)
-    limits, config = _limits_for(plan, limits or SearchLimits(), arguments.instruction), worker_config(arguments, plan)
+    limits = _limits_for(plan, limits or SearchLimits(), arguments.instruction)
     if inside := enclosing_run(shown / SEARCH):
         raise InputError(f"{shown} is in the run {inside}: give --out a folder of its own.")
     with chdir(home), ExitStack() as held, ExitStack() as working:
+        if ledger := held.enter_context(metering(agent, arguments, replace(execution, out=shown))):
+            announce_calls(arguments, plan, plan.keys, budget)
+        config = worker_config(arguments, plan, ledger)
         start_worker, size = choose_engine(agent, config, execution, working)
         held.enter_context(handling_signals(signal.default_int_handler))
         pool = working.enter_context(WorkerPool(start_worker, max(1, min(size, _round_size(budget)))))
@@ -97,6 +102,8 @@ def falsify(
         check_kept(pool, earlier, earlier.results, described, in_python=not isinstance(agent, str))
         flights = Flights(pool, described, limits, plan.keys[0], path / EPISODES, on_trial)
         with writing(shown):
+            if ledger:
+                keep_replies(ledger, arguments, path)
             searched = _search(flights, info)
             shrinkers = _shrink(flights, searched, budget - len(searched))
             return _write_cases(flights, info, searched, shrinkers, path, film=execution.video != "none")

@@ -18,6 +18,7 @@ from flyproof.core.storage import write_file
 from flyproof.runners.maps.chart import SURROUNDINGS, Chart, make_chart
 from flyproof.runners.maps.footprints import Footprint
 from flyproof.runners.records import EpisodeRecord, EpisodeResult
+from flyproof.runners.records.exchanges import ExchangeRow, read_exchanges
 from flyproof.scenarios.checks import margins
 from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.scene import Scene
@@ -36,6 +37,7 @@ def encode_detail(
     scene: Scene,
     vehicle: Vehicle,
     plans: Sequence[Mapping[str, Any]],
+    exchanges: Sequence[ExchangeRow] = (),
 ) -> bytes:
     """The content of `DETAIL`."""
     detail = {
@@ -51,6 +53,7 @@ def encode_detail(
         "map": _map(make_chart(task, flight, scene, reference)),
         "margins": _margins(flight, task, scene, vehicle),
         "plans": [_plan(plan) for plan in plans],
+        **_exchanges(exchanges),
     }
     return f"document.currentScript.detail = {json.dumps(detail, separators=(',', ':'))};\n".encode()
 
@@ -60,7 +63,14 @@ def ensure_detail(record: EpisodeRecord, result: EpisodeResult) -> None:
     path = record.path / DETAIL
     if not _is_whole(path):
         detail = encode_detail(
-            result, record.flight, record.reference, record.task, record.scene, record.setup.vehicle, record.plans
+            result,
+            record.flight,
+            record.reference,
+            record.task,
+            record.scene,
+            record.setup.vehicle,
+            record.plans,
+            read_exchanges(record.path),
         )
         try:
             write_file(path, detail)
@@ -114,6 +124,16 @@ def _map(chart: Chart) -> dict[str, Any]:
 def _plan(plan: Mapping[str, Any]) -> dict[str, Any]:
     kept = {key: plan[key] for key in ("capture", "ready", "handoff", "kind", "status", "notes")}
     return kept | {"path": _points(plan["path"]) if plan["path"] else ""}
+
+
+def _exchanges(rows: Sequence[ExchangeRow]) -> dict[str, Any]:
+    """Each text stands once, since a chat repeats its earlier turns."""
+    texts: dict[str, int] = {}
+    numbered = [
+        row.model_dump() | {"prompt": [(role, texts.setdefault(text, len(texts))) for role, text in row.prompt]}
+        for row in rows
+    ]
+    return {"exchanges": numbered, "texts": list(texts)} if rows else {}
 
 
 def _shapes(shapes: Sequence[Footprint]) -> list[tuple[str, str]]:

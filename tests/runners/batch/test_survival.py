@@ -99,7 +99,9 @@ def test_an_episode_that_always_kills_its_worker_is_an_error(stand_in, stage, tm
 
 
 def test_a_full_disk_stops_the_run_with_nothing_corrupt(flyproof, calm, contents, tmp_path, monkeypatch):
-    words, syncs = ["run", *calm.options, "--workers", 0, "--out", tmp_path], iter(range(23))
+    words = ["run", *calm.options, "--workers", 0, "--out", tmp_path]
+    files = len(list(calm.run.record("orbit-0000").path.iterdir()))
+    syncs = iter(range(2 + 2 * files + 3))  # run.json, the summary, two episodes and part of a third
 
     def sync(descriptor):
         if next(syncs, None) is None:

@@ -3,15 +3,17 @@
 import functools
 import json
 import threading
+from contextlib import closing
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
 from flyproof.core.errors import InputError
-from flyproof.runners import compare, read_run
+from flyproof.runners import compare, evaluate, read_run
 from flyproof.runners.report import write_comparison, write_report
 from flyproof.runners.report.review import read_review, review_id
+from tests.agents.vlm.standin import StandIn, say
 
 LAPTOP, PHONE = (1366, 700), (390, 800)
 FOCUSED = "document.activeElement.dataset.id ?? document.activeElement.id"
@@ -141,3 +143,28 @@ def test_a_faulty_review_is_refused(change, fault, make_run, tmp_path):
 def test_a_stored_review_still_fits_its_run():
     formats = Path(__file__).parents[2] / "formats"
     assert read_review(formats / "review-1.json").episodes_to_pin(read_run(formats / "run-1")) == ["vertical-val-0000"]
+
+
+def test_a_models_prompts_replies_and_points_are_shown(either, tmp_path, hostile):
+    replies = [hostile, say("fly", (250, 750), 0.5), say("turn_left"), say("stop")]
+    with closing(StandIn(before=replies)) as server:
+        run = evaluate(server.url, "navigate", episodes=1, split="val", video="none", workers=0, out=tmp_path / "run")
+    either.resize(*PHONE)
+    either.go((run.path / "report.html").as_uri() + f"#episode={run.results[0].id}&t=0")
+    either.until("document.querySelector('.exchange img').naturalWidth", 512)
+    either.until(
+        """(([image, point]) => [(point.x + point.width / 2 - image.x) / image.width,
+        (point.y + point.height / 2 - image.y) / image.height].map(share => Math.round(100 * share)))
+        (['img', '.point'].map(name => document.querySelector('.exchange ' + name).getBoundingClientRect()))""",
+        [25, 75],
+    )
+    either.click(".exchanges nav button:first-child")
+    either.texts(".exchange .reply", [hostile])
+    either.shows(".exchange", run.results[0].instruction)
+    either.shows(".exchange .notice", "could not be read")
+    for reply in replies[1:]:
+        either.click(".exchanges nav button:last-child")
+        either.texts(".exchange .reply", [reply])
+    either.click(".exchanges summary")
+    either.shows(".exchanges details", "You fly a small drone")
+    assert either.value("!window.hacked && document.documentElement.scrollWidth <= innerWidth")

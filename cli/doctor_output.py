@@ -17,11 +17,13 @@ from flyproof.agents.remote import native
 from flyproof.agents.remote.agent import RemoteAgent
 from flyproof.core.escaping import one_line
 from flyproof.core.folders import new_folder
+from flyproof.envs import contract
 from flyproof.envs.backend import BackendError
-from flyproof.envs.backends import make_backend
+from flyproof.envs.backends import choose_backend, make_backend
 from flyproof.envs.observation import Observation
 from flyproof.runners.agent_calls import AgentFailedError
 from flyproof.runners.doctor.examination import examine, first_episode, known_scenarios
+from flyproof.runners.doctor.lighting import first_view
 from flyproof.runners.doctor.probe import AgentProbe, Finding
 from flyproof.runners.user_files import write_png
 from flyproof.scenarios.episode import Episode
@@ -33,12 +35,41 @@ SHOWN_ROWS = 3
 SHOWN_TEXT = 200  # characters
 
 
+def examine_backend(spec: str, vehicle: str | None, out: Path | None, force: bool) -> bool:
+    """Print a line for each check, on each of the back end's simulators. False if one failed."""
+    choice = choose_backend(spec)
+    flown = load_vehicle(vehicle or choice.options.vehicle)
+    simulators, failures = choice.options.capacity or 1, 0
+
+    def report(finding: contract.BackendFinding) -> bool:
+        print(f"  {'ok' if finding.passed else 'FAIL':4}  {finding.check:14}  {finding.detail}", flush=True)
+        return not finding.passed
+
+    for slot in range(simulators):
+        print(f"Back end {choice.name}" + (f", simulator {slot + 1} of {simulators}" if simulators > 1 else ""))
+        try:
+            with closing(choice.make(slot)) as simulator:
+                failures += sum(map(report, contract.examine(simulator, flown)))
+                finding, image = first_view(simulator, flown)
+                failures += report(finding)
+                if out or simulator.own_camera:
+                    out = out or new_folder("doctor")
+                    path = out / (f"episode-{slot + 1}.png" if simulators > 1 else "episode.png")
+                    write_png(path, Image.fromarray(image), "doctor", force=force)
+                    print(f"Image saved as {path}")
+        except BackendError as error:
+            print(f"  FAIL  {error}")
+            failures += 1
+    print(f"{failures} failed: verdicts from this back end cannot be trusted." if failures else "Every check passed.")
+    return not failures
+
+
 def examine_agent(
-    spec: str, backend: str, scenario: str | None, out: Path | None, deadline: float, force: bool, vehicle: str
+    spec: str, backend: str, scenario: str | None, out: Path | None, deadline: float, force: bool, vehicle: str | None
 ) -> bool:
     """Print one exchange and every finding. False if a fault was found."""
     chosen = [load_scenario(scenario)] if scenario else []
-    carrier = load_vehicle(vehicle)
+    carrier = load_vehicle(vehicle or choose_backend(backend).options.vehicle)
     marks: Counter[str] = Counter()
     home = Path.cwd()
     try:

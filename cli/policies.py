@@ -7,7 +7,7 @@ import socket
 import sys
 import threading
 import time
-from contextlib import chdir, closing, suppress
+from contextlib import chdir, suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -29,7 +29,7 @@ def doctor(
         typer.Option(metavar="NAME|FILE", help="For an agent that knows no basic motions: a task that it does know."),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="For the agent's image. Default: new, under results/runs.")
+        Path | None, typer.Option(metavar="DIR", help="For the image that it saves. Default: new, under results/runs.")
     ] = None,
     deadline: Annotated[
         float | None,
@@ -39,44 +39,23 @@ def doctor(
         str, typer.Option(metavar="B", help="A back end's name, airsim://HOST:PORT, or a YAML file of its options.")
     ] = "bullet",
     vehicle: Annotated[
-        str | None, typer.Option(metavar="NAME|FILE", help="One that has the sensors which the agent reads.")
+        str | None, typer.Option(metavar="NAME|FILE", help="The one to be flown. Default: the back end's.")
     ] = None,
     force: Force = False,
 ) -> None:
     """Check a simulator, or how an agent is wired. Exits with 0 if no fault is found, 1 if one is, 2 for bad input."""
+    from flyproof.cli.doctor_output import examine_agent, examine_backend
+
     if agent is None:
-        if scenario or out or deadline or vehicle:
-            raise InputError("--scenario, --out, --deadline and --vehicle go with --agent.")
-        raise typer.Exit(0 if _examine_backend(backend) else 1)
-    from flyproof.cli.doctor_output import examine_agent
+        if scenario or deadline:
+            raise InputError("--scenario and --deadline go with --agent.")
+        raise typer.Exit(0 if examine_backend(backend, vehicle, out, force) else 1)
     from flyproof.runners.agent_calls import DEADLINE
     from flyproof.runners.children import ending_children
 
     with ending_children(), chdir(Path.cwd()):  # back from wherever the agent went
-        sound = examine_agent(agent, backend, scenario, out, deadline or DEADLINE, force, vehicle or "default")
+        sound = examine_agent(agent, backend, scenario, out, deadline or DEADLINE, force, vehicle)
     raise typer.Exit(0 if sound else 1)
-
-
-def _examine_backend(spec: str) -> bool:
-    """Prints a line for each check, on each of the back end's simulators."""
-    from flyproof.envs.backend import BackendError
-    from flyproof.envs.backends import choose_backend
-    from flyproof.envs.contract import examine
-
-    choice = choose_backend(spec)
-    simulators, failures = choice.options.capacity or 1, 0
-    for slot in range(simulators):
-        print(f"Back end {choice.name}" + (f", simulator {slot + 1} of {simulators}" if simulators > 1 else ""))
-        try:
-            with closing(choice.make(slot)) as simulator:
-                for finding in examine(simulator):
-                    print(f"  {'ok' if finding.passed else 'FAIL':4}  {finding.check:14}  {finding.detail}", flush=True)
-                    failures += not finding.passed
-        except BackendError as error:
-            print(f"  FAIL  {error}")
-            failures += 1
-    print(f"{failures} failed: verdicts from this back end cannot be trusted." if failures else "Every check passed.")
-    return not failures
 
 
 def serve(

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +34,9 @@ class Feature(StrEnum):
 
 class BackendOptions(Settings):
     """What a back end's YAML file holds. Each back end extends this."""
+
+    vehicle: ClassVar[str] = "default"  # the one that is flown unless the user names another
+    own_airframe: ClassVar[bool] = False  # it flies its own, whatever size the vehicle states
 
     backend: str
 

@@ -5,6 +5,7 @@ The limits are wide enough for another simulator's vehicle and renderer, and cat
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,10 @@ from flyproof.envs.proving_ground import (
 )
 from flyproof.scenarios.reference import CONTROL_DT
 from flyproof.scenarios.scene import Shape
+from flyproof.scenarios.vehicle import Vehicle
+
+HULL_SLACK = 0.05  # m
+STANCE_SLACK = 0.1  # m by which it may stand lower than stated
 
 
 class BackendFinding(NamedTuple):
@@ -42,10 +47,14 @@ class BackendFinding(NamedTuple):
     detail: str
 
 
-def examine(backend: Backend) -> Iterator[BackendFinding]:
-    """Run every check, and those of each feature that it declares, giving each result as it comes."""
+def examine(backend: Backend, vehicle: Vehicle | None = None) -> Iterator[BackendFinding]:
+    """Run every check, and those of each feature that it declares, giving each result as it comes.
+
+    The hull is measured if there is a `vehicle` to hold it against.
+    """
     optional = {str(feature): check for feature, check in FEATURE_CHECKS.items() if feature in features_of(backend)}
-    for name, check in (CHECKS | optional).items():
+    sized = {"hull": partial(hull, vehicle=vehicle)} if vehicle else {}
+    for name, check in (CHECKS | sized | optional).items():
         passed, detail = check(backend)
         yield BackendFinding(name, bool(passed), detail)
 
@@ -200,6 +209,34 @@ def landing(backend: Backend) -> Outcome:
         f"in contact for {sum(touching[-20:])} of the last 20 steps, its centre {height:.2f} m above the surface; "
         f"after taking off it touched {sorted(backend.contacts())}"
     )
+
+
+def hull(backend: Backend, vehicle: Vehicle) -> Outcome:
+    """What collides fits in the vehicle's cylinder, and is no narrower than the square inside that."""
+    across = [_touch(backend, vehicle, (1, 0, 0), math.radians(heading)) for heading in (0, 45, 90)]
+    below, above = (_touch(backend, vehicle, (0, 0, way), 0.0) for way in (-1, 1))
+    fits = max(across) - HULL_SLACK <= vehicle.radius <= math.sqrt(2) * max(across) + HULL_SLACK
+    stands = max(below, above) - HULL_SLACK <= vehicle.height / 2 <= max(below, above) + STANCE_SLACK
+    measured = (
+        f"it reaches {across[0]:.2f} m ahead, {across[1]:.2f} m diagonally, {across[2]:.2f} m aside, {below:.2f} m "
+        f"down and {above:.2f} m up; {vehicle.name!r} has radius {vehicle.radius:g} and height {vehicle.height:g}"
+    )
+    remedy = f". Give --vehicle a file with radius {max(across):.2f} and height {2 * max(below, above):.2f}"
+    return fits and stands, measured + ("" if fits and stands else remedy)
+
+
+def _touch(backend: Backend, vehicle: Vehicle, way: tuple[float, float, float], yaw: float) -> float:
+    """How near its centre comes to a slab that it creeps towards; inf if it touches nothing."""
+    gap, direction = max(vehicle.radius, vehicle.height / 2, 0.7) + 0.5, np.array(way)
+    centre, half = START[:3] + (gap + 0.5) * direction, 3 - 2.5 * np.abs(direction)
+    begin(backend, scene_of([block(tuple(centre), tuple(half))]), START._replace(yaw=yaw), vehicle)
+    nearest = gap
+    for _ in range(round(gap / 0.025) + 20):
+        hold(backend, tuple(0.25 * direction), CONTROL_DT)
+        nearest = min(nearest, gap - float((backend.state().position - START[:3]) @ direction))
+        if backend.contacts():
+            return nearest
+    return math.inf
 
 
 CHECKS: dict[str, Callable[[Backend], Outcome]] = {

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from flyproof.core.errors import InputError, unknown_name
 from flyproof.core.frames import Floats
-from flyproof.envs.backends import make_backend
+from flyproof.envs.backends import choose_backend, make_backend
 from flyproof.envs.simulation import Simulation
 from flyproof.envs.spaces import Arrays, Spaces, Teacher, along_heading
 from flyproof.scenarios.checks import Verdict
@@ -42,7 +42,7 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         observation: Literal["camera", "state"] = "camera",
         image_size: int = 128,
         depth: bool = False,
-        vehicle: Vehicle | str | Path = "default",
+        vehicle: Vehicle | str | Path | None = None,
         disturbance: Disturbance | Mapping[str, float] | None = None,
         backend: str = "bullet",
         render_mode: str | None = None,
@@ -51,6 +51,7 @@ class FlightEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         history_period: float = 0.1,
     ) -> None:
         """`observation="state"` renders nothing, and gives simulator truth under keys that start with `true_`."""
+        vehicle = vehicle or choose_backend(backend).options.vehicle
         self._spaces = spaces = Spaces(vehicle, observation, image_size, depth, sensors, history, history_period)
         self.action_space, self.observation_space, self.render_mode = spaces.action, spaces.observation, render_mode
         self._scenario, self._split, self._size = load_scenario(str(scenario)), split, (image_size, image_size)

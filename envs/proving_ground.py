@@ -43,7 +43,8 @@ def dominant_channel(pixel: ArrayLike) -> int | None:
     return int(first) if values[first] > 1.3 * values[second] + 5 else None
 
 
-VEHICLE = Vehicle(height=0.4)  # tall enough to stand for another simulator's own airframe
+VEHICLE = Vehicle(height=0.4)
+ROOMY = VEHICLE.model_copy(update={"radius": 2.0, "height": 2.0})  # so that no simulator's own airframe is refused
 LENS = VEHICLE.camera.position[0]  # m ahead of the centre
 START = Pose(0.0, 0.0, 2.0, 0.0)
 GROUND = block((0, 0, -0.1), (20, 20, 0.1))
@@ -54,8 +55,12 @@ Outcome = tuple[bool, str]
 """Whether it held, and what was measured beside what was expected."""
 
 
-def begin(backend: Backend, scene: Scene, start: Pose = START) -> None:
-    backend.reset(scene, VEHICLE, start, 0.0)
+def has_own_airframe(backend: Backend) -> bool:
+    return bool(getattr(getattr(backend, "Options", None), "own_airframe", False))
+
+
+def begin(backend: Backend, scene: Scene, start: Pose = START, vehicle: Vehicle = VEHICLE) -> None:
+    backend.reset(scene, ROOMY if has_own_airframe(backend) else vehicle, start, 0.0)
 
 
 def hold(backend: Backend, velocity: tuple[float, ...], seconds: float, yaw_rate: float = 0.0) -> float:

@@ -17,6 +17,7 @@ LEAST_THRUST_TO_WEIGHT = 1.25  # with less, nothing is left to lean, climb or st
 SHIPPED = Path(assets.__file__).parent / "vehicles"
 
 SENSOR_FIELDS = ("camera", "cameras", "range_finders", "imu")
+LAID_OUT_FOR = 0.3  # m of radius
 MAX_SENSORS = 8  # of each kind
 AIR_DENSITY = 1.225  # kg/m^3
 EFFICIENCY = 0.45  # of small rotors, motors and their drivers together, against momentum theory's ideal
@@ -86,6 +87,11 @@ class Vehicle(Settings):
                     f"{key}.position lies outside the height of {self.height:g} m, where it could enter the floor"
                 )
         return self
+
+    @property
+    def oversize(self) -> float:
+        """Metres by which its radius passes the largest that the shipped tasks are laid out for. They grow by this."""
+        return max(0.0, self.radius - LAID_OUT_FOR)
 
     @property
     def all_cameras(self) -> dict[str, Camera]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from flyproof.agents.plugins import is_shipped
 from flyproof.core.errors import InputError
 from flyproof.core.hashing import digest
+from flyproof.envs.backends import choose_backend
 from flyproof.runners.batch.paraphrases import paraphrased
 from flyproof.runners.options import RunArguments
 from flyproof.runners.records import EpisodeKey, EpisodeSettings, Limits, Run, read_run
@@ -69,7 +70,7 @@ def plan_run(arguments: RunArguments) -> RunPlan:
     keys = chosen(keys, arguments.only)
     if arguments.paraphrases is not None:
         keys, wording = paraphrased(keys, scenarios, Path(arguments.paraphrases))
-    vehicle = load_vehicle(arguments.vehicle or "default")
+    vehicle = load_vehicle(arguments.vehicle or choose_backend(arguments.backend).options.vehicle)
     for key in keys:
         vehicle.check_lift(key.disturbance.get("payload", scenarios[key.source].disturbance.payload))
     user_checks(scenarios.values())  # one that cannot be loaded is bad input

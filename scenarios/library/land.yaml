@@ -5,4 +5,3 @@ stages:
   - task: land
     kinds: [pad, table]
     distance: [2.6, 7.0]
-    pad_radius: [0.55, 0.8]

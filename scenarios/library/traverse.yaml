@@ -4,5 +4,4 @@ stages:
   - task: traverse
     kinds: [hoop, gate]
     distance: [3.5, 8.5]
-    opening: [1.3, 1.7]
     center_height: [1.2, 2.1]

@@ -20,12 +20,13 @@ from flyproof.scenarios.tasks.generator import CRUISE_HEIGHT, StagePair, Step, a
 from flyproof.scenarios.tasks.motions import OTHER_SIDE, SHORT, SIGN, UNSTATED_RISE, Side, Sides
 from flyproof.scenarios.tasks.objects import Kinds, ObjectTask, among
 from flyproof.scenarios.tasks.placement import PlacedObject, Placement, UnfitError
-from flyproof.scenarios.tasks.traverse import clearance_for, require_fit
+from flyproof.scenarios.tasks.traverse import clearance_for, require_fit, widened
 from flyproof.scenarios.vehicle import Vehicle
 from flyproof.scenarios.wording import synonyms
 from flyproof.scenarios.world import Circle, Prop
 
 BESIDE = 1.0  # m from an object's edge at which the reference passes or stops
+GAP = (1.4, 2.0)  # m
 LOWEST_PAIR = 0.7  # m; the way between lower objects would scrape the floor
 OVER_A_PAIR = 1.0  # m above their tops, or above the start, that is still between them unless the words say low
 
@@ -41,6 +42,7 @@ class BypassTask(ObjectTask):
     sides: Sides = ("left", "right")
 
     SLOTS: ClassVar = ("target", "side", "other_side")
+    WIDENING: ClassVar = 2.0  # it passes further out, and must still clear the next
 
     def needed_slots(self) -> list[tuple[str, ...]]:
         return [("target",), ("side", "other_side")]
@@ -55,13 +57,13 @@ class BypassTask(ObjectTask):
         return StagePair(among(rivals[at], rivals), among(others[at], others), tuple(things), (*rivals, *others))
 
     def _by(self, placement: Placement, thing: PlacedObject, side: Side) -> Step:
-        radius = thing.prop.radius
+        radius = thing.prop.radius + placement.vehicle.oversize
         check = PassCheck(
             name=thing.name,
             center=thing.xy,
             side=side,
             height=about(thing),
-            min_offset=max(radius, 0.5),
+            min_offset=max(thing.prop.radius, 0.5),
             max_offset=radius + 2.5,
         )
         slots = {"target": placement.words(thing), "side": side, "other_side": OTHER_SIDE[side]}
@@ -122,14 +124,17 @@ class BetweenTask(ObjectTask):
     task: Literal["between"] = "between"
     kinds: Kinds = ("cone", "drum", "pillar", "crate")
     distance: PlacingSpan = (4.0, 8.0)
-    gap: PositiveSpan = (1.4, 2.0)  # between the two's edges
+    gap: PositiveSpan | None = None  # between the two's edges. None: `GAP`, and more for a wide vehicle
 
     SLOTS: ClassVar = ("targets",)
     DEMANDS: ClassVar = ("stop", "low")
     WAY: ClassVar = 0.7
 
     def check_fit(self, vehicle: Vehicle) -> None:
-        require_fit(vehicle, self.gap[0])
+        require_fit(vehicle, self._gap_for(vehicle)[0])
+
+    def _gap_for(self, vehicle: Vehicle) -> tuple[float, float]:
+        return self.gap or widened(GAP, 2 * vehicle.oversize)
 
     def plan(self, placement: Placement) -> StagePair:
         kinds = self.draw_kinds(placement)
@@ -137,7 +142,8 @@ class BetweenTask(ObjectTask):
         other = placement.pick([(kinds[0], colors[1]), *((kind, colors[0]) for kind in kinds[1:])])
         if placement.find(kinds[0], colors[0]) or placement.find(*other):
             raise UnfitError("between needs a kind and colour that no earlier stage has")
-        props, gap = [placement.prop(kinds[0], colors[0]), placement.prop(*other)], placement.within(self.gap)
+        props = [placement.prop(kinds[0], colors[0]), placement.prop(*other)]
+        gap = placement.within(self._gap_for(placement.vehicle))
         if min(prop.height for prop in props) < LOWEST_PAIR:
             raise UnfitError(f"between needs objects at least {LOWEST_PAIR:g} m tall")
         spans = [replace(prop, radius=gap / 2 + 2 * prop.radius) for prop in props]
@@ -210,12 +216,12 @@ class GroundTask(ObjectTask):
     def _at(self, placement: Placement, thing: PlacedObject, place: Place) -> Step:
         # "Left" may be square to the heading or to the line of sight: the sector is centred between the two.
         way = placement.start.yaw + wrap(placement.facing(thing).yaw - placement.start.yaw) / 2 + _TURNS[place]
-        cos, sin, radius = math.cos(way), math.sin(way), thing.prop.radius
+        cos, sin, radius = math.cos(way), math.sin(way), thing.prop.radius + placement.vehicle.oversize
         check = ReachCheck(
             name=thing.name,
             center=thing.xy,
             radius=radius + 2.0,
-            min_radius=radius,
+            min_radius=thing.prop.radius,
             side=(cos, sin),
             stop=False,
             height=about(thing),

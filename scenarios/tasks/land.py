@@ -13,10 +13,13 @@ from flyproof.scenarios.task import PlacingSpan, PositiveSpan
 from flyproof.scenarios.tasks.generator import Step
 from flyproof.scenarios.tasks.objects import Kinds, ObjectTask
 from flyproof.scenarios.tasks.placement import PlacedObject, Placement, UnfitError
+from flyproof.scenarios.tasks.traverse import widened
 from flyproof.scenarios.vehicle import Vehicle
 from flyproof.scenarios.world import Prop, make_pad
+from flyproof.scenarios.world.props import assemble
 
 LEEWAY = 0.1  # m of surface needed on every side of the vehicle
+PAD_RADIUS = (0.55, 0.8)  # m
 LEVEL = 0.02  # m by which a surface may be uneven
 _RIM = np.linspace(0, 2 * np.pi, 8, endpoint=False)
 
@@ -27,20 +30,25 @@ class LandTask(ObjectTask):
     task: Literal["land"] = "land"
     kinds: Kinds = ("pad", "table")
     distance: PlacingSpan = (2.6, 7.0)
-    pad_radius: PositiveSpan = (0.55, 0.8)
+    pad_radius: PositiveSpan | None = None  # None: `PAD_RADIUS`, and more for a wide vehicle
 
     SLOTS: ClassVar = ("target",)
     DEMANDS: ClassVar = ("middle",)
     LANDS: ClassVar = True
     SURE: ClassVar = True
+    WIDENING: ClassVar = 0.0  # the surfaces themselves are wider
     WAY: ClassVar = -0.4  # the way to one may lead over another
 
     def check_fit(self, vehicle: Vehicle) -> None:
-        if "pad" in self.kinds and self.pad_radius[0] < vehicle.radius + LEEWAY:
+        smallest = self._pad_radius(vehicle)[0]
+        if "pad" in self.kinds and smallest < vehicle.radius + LEEWAY:
             raise InputError(
                 f"Vehicle {vehicle.name!r} does not fit: it is {2 * vehicle.radius:g} m across and needs {LEEWAY:g} m "
-                f"on each side, and the pads are as small as {2 * self.pad_radius[0]:g} m."
+                f"on each side, and the pads are as small as {2 * smallest:g} m."
             )
+
+    def _pad_radius(self, vehicle: Vehicle) -> tuple[float, float]:
+        return self.pad_radius or widened(PAD_RADIUS, vehicle.oversize)
 
     def room(self, prop: Prop) -> float:
         return prop.radius + 0.5
@@ -49,9 +57,13 @@ class LandTask(ObjectTask):
         return prop.radius + 1.4
 
     def make(self, placement: Placement, kind: str, color: str) -> Prop:
-        prop = make_pad(color, placement.within(self.pad_radius)) if kind == "pad" else placement.prop(kind, color)
-        if kind not in self.kinds or kind == "pad":
+        if kind == "pad":
+            return make_pad(color, placement.within(self._pad_radius(placement.vehicle)))
+        prop = placement.prop(kind, color)
+        if kind not in self.kinds:
             return prop
+        if placement.vehicle.oversize and kind == "table" and kind not in placement.custom:
+            prop = _widened_table(prop, placement.vehicle.oversize)
         needed = placement.vehicle.radius + LEEWAY
         rim = np.column_stack([needed * np.cos(_RIM), needed * np.sin(_RIM)])
         far = 100.0  # rays from this high are as good as vertical
@@ -73,3 +85,13 @@ class LandTask(ObjectTask):
         return Step(
             (check,), (leg,), {"target": placement.words(thing)}, thing, lands=True, on_demand={"middle": middle}
         )
+
+
+def _widened_table(table: Prop, metres: float) -> Prop:
+    """Its narrow side grows by this much at each edge, and the other side to no less."""
+    parts = table.parts.copy()
+    half = parts["half_size"][:, :2].max(axis=0)
+    growth = np.maximum(half, half.min() + metres) / half
+    parts["position"][:, :2] *= growth
+    parts["half_size"][:, :2] *= growth
+    return assemble(table.kind, parts.tolist(), table.traits)

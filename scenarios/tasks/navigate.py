@@ -31,11 +31,11 @@ def visit(
     placement: Placement, thing: PlacedObject, within: float, searching: bool = False, origin: Pose | None = None
 ) -> Step:
     """Go near an object. Its front is the side that faces `origin`, by default where the stage begins."""
-    radius = thing.prop.radius
+    radius = thing.prop.radius + placement.vehicle.oversize
     check = ReachCheck(
         name=thing.name, center=thing.xy, radius=radius + within, height=about(thing), stop=False, search=searching
     )
-    beside = {"min_radius": min(radius, OVER_IT)}
+    beside = {"min_radius": min(thing.prop.radius, OVER_IT)}
     front = "near" if origin is None else (origin.x - thing.x, origin.y - thing.y)
     on_demand: dict[str, dict[str, Any]] = {
         "beside": beside,

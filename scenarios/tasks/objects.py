@@ -24,6 +24,7 @@ Colors = Annotated[tuple[ColorName, ...], Field(min_length=1)]
 
 PALETTE = ("red", "blue", "green", "yellow", "orange", "purple", "white")
 STAND_INS = ("drum", "crate")  # the other kind, where a stage lists only one
+FURTHER = 6.0  # m more of distance for each of a vehicle's `oversize`, since fewer objects then fit in the view
 DRAWS = 1000  # arrangements tried at once
 VIEW_MARGIN = math.radians(2)
 WIDEST_VIEW = math.radians(45)  # half the picture; a wider lens gets the same layouts
@@ -40,6 +41,7 @@ class ObjectTask(TaskGenerator):
 
     NAMES_OBJECT: ClassVar[bool] = True
     WAY: ClassVar[float] = 0.6  # kept between an object's edge and the straight line to another
+    WIDENING: ClassVar[float] = 1.0  # of a vehicle's `oversize`, added to the room round each object
 
     def kinds_used(self) -> tuple[str, ...]:
         return self.kinds
@@ -92,7 +94,8 @@ class ObjectTask(TaskGenerator):
 
     def stand(self, placement: Placement, props: Sequence[Prop]) -> list[PlacedObject]:
         """Put props in the start view."""
-        room, clear = max(map(self.room, props)), max(map(self.clear, props))
+        wider = self.WIDENING * placement.vehicle.oversize
+        room, clear = max(map(self.room, props)) + wider, max(map(self.clear, props)) + wider
         places = zip(props, self.arrange(placement, props, room), strict=True)
         return [
             placement.put(prop, position, self.facing(placement, position), room, clear) for prop, position in places
@@ -121,7 +124,8 @@ class ObjectTask(TaskGenerator):
     def arrange(self, placement: Placement, props: Sequence[Prop], room: float) -> Floats:
         """Places (N, 2) in the start view, apart, with none in the way of another. The rule treats all alike."""
         radius, count = max(map(self.bulk, props)), len(props)
-        ranges = placement.rng.uniform(*self.distance, (DRAWS, count))
+        low, high = self.distance[0], self.distance[1] + FURTHER * placement.vehicle.oversize
+        ranges = placement.rng.uniform(low, high, (DRAWS, count))
         widest = half_view(placement) - np.arcsin((radius / ranges).clip(max=1))
         # One bearing from each of N equal sectors: far more of these arrangements fit than of free ones.
         sectors = (np.arange(count) + placement.rng.random((DRAWS, count))) / count if count > 2 else None
@@ -140,7 +144,6 @@ class ObjectTask(TaskGenerator):
             in_way = (_off_line(theirs, mine) < radii[rest] + self.WAY) | (_off_line(mine, theirs) < radius + self.WAY)
             every = every[(apart & ~in_way).all(axis=1)]
         if not len(every):
-            low, high = self.distance
             raise UnfitError(f"{count} objects for {self.task} did not fit in the start view at {low:g} to {high:g} m")
         # Distant places have more room, so most arrangements that fit are distant. Half the time, take the nearest.
         nearest = np.linalg.norm(every[:, :count] - placement.start[:2], axis=-1).sum(axis=1).argmin()

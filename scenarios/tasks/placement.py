@@ -152,8 +152,11 @@ class Placement:
 
     def obstacles(self, but: PlacedObject | None = None) -> tuple[Obstacle, ...]:
         """What a reference at cruising height steers round."""
+        wider = self.vehicle.oversize
         return tuple(
-            Obstacle(thing.track, thing.prop.radius + (PERSON_BERTH if thing.prop.kind == "worker" else OBJECT_BERTH))
+            Obstacle(
+                thing.track, thing.prop.radius + wider + (PERSON_BERTH if thing.prop.kind == "worker" else OBJECT_BERTH)
+            )
             for thing in self.things
             if thing is not but and thing.prop.height > LOW
         )

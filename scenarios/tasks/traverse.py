@@ -19,11 +19,16 @@ from flyproof.scenarios.world import Prop, make_gate, make_hoop
 
 LEEWAY = 0.3  # m that an opening must leave on every side of the vehicle
 FRAME = 0.2  # m of frame below an opening
+OPENING = (1.3, 1.7)  # m across
 
 
 def clearance_for(vehicle: Vehicle) -> float:
     """How far the vehicle's centre must keep from the sides of an opening."""
     return round(vehicle.radius + 0.02, 3)
+
+
+def widened(span: tuple[float, float], metres: float) -> tuple[float, float]:
+    return span[0] + metres, span[1] + metres
 
 
 def require_fit(vehicle: Vehicle, opening: float) -> None:
@@ -41,7 +46,7 @@ class TraverseTask(ObjectTask):
     task: Literal["traverse"] = "traverse"
     kinds: tuple[Literal["hoop", "gate"], ...] = Field(("hoop", "gate"), min_length=1)
     distance: PlacingSpan = (3.5, 8.5)
-    opening: PositiveSpan = (1.3, 1.7)  # across
+    opening: PositiveSpan | None = None  # across. None: `OPENING`, and more for a wide vehicle
     center_height: PositiveSpan = (1.2, 2.1)
     skew_deg: float = Field(20.0, ge=0, le=45)  # between its normal and the line from the start
 
@@ -49,9 +54,13 @@ class TraverseTask(ObjectTask):
     DEMANDS: ClassVar = ("stop", "middle")
     SURE: ClassVar = True
     WAY: ClassVar = 0.55
+    WIDENING: ClassVar = 0.0  # the openings themselves are wider
 
     def check_fit(self, vehicle: Vehicle) -> None:
-        require_fit(vehicle, self.opening[0])
+        require_fit(vehicle, self._opening(vehicle)[0])
+
+    def _opening(self, vehicle: Vehicle) -> tuple[float, float]:
+        return self.opening or widened(OPENING, 2 * vehicle.oversize)
 
     def room(self, prop: Prop) -> float:
         return prop.radius + 0.3
@@ -62,7 +71,7 @@ class TraverseTask(ObjectTask):
     def make(self, placement: Placement, kind: str, color: str) -> Prop:
         if kind not in ("hoop", "gate"):
             return placement.prop(kind, color)
-        across = placement.within(self.opening)
+        across = placement.within(self._opening(placement.vehicle))
         height = max(placement.within(self.center_height), across / 2 + FRAME)
         return make_hoop(color, across / 2, height) if kind == "hoop" else make_gate(color, across, across, height)
 

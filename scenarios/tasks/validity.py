@@ -6,16 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from flyproof.core.frames import Floats
 from flyproof.scenarios.checks import Verdict, judge
 from flyproof.scenarios.checks.reach import ReachCheck
 from flyproof.scenarios.checks.trajectory import distance_to_line, point
 from flyproof.scenarios.flight import Flight
 from flyproof.scenarios.geometry import distances, visible_share
 from flyproof.scenarios.reference import Progress, Reference
-from flyproof.scenarios.scene import Scene
+from flyproof.scenarios.scene import Parts, Scene
 from flyproof.scenarios.task import CheckSpec, Task
 from flyproof.scenarios.tasks.generator import StagePair, Step
 from flyproof.scenarios.tasks.placement import Placement, UnfitError
+from flyproof.scenarios.vehicle import Vehicle
 
 IMAGE_SIZE = 128
 MIN_PIXELS = 20.0
@@ -107,7 +109,7 @@ def require_flyable(placement: Placement, draft: Scene, steps: Sequence[Step]) -
 
     surface = last.target.index if last.lands and last.target else -1
     solid = draft.parts[draft.parts["solid"] & (draft.parts["object"] != surface)]
-    if distances(solid, path[::2]).min() < math.hypot(placement.vehicle.radius, placement.vehicle.height / 2) + MARGIN:
+    if _hull_gap(solid, path[::2], placement.vehicle) < MARGIN:
         raise UnfitError("the reference flight came too near an object")
     for mover in draft.movers:
         x, y = (np.interp(flight.time, mover.track[:, 0], mover.track[:, axis]) for axis in (1, 2))
@@ -115,3 +117,11 @@ def require_flyable(placement: Placement, draft: Scene, steps: Sequence[Step]) -
         if gap < placement.vehicle.radius + PERSON_MARGIN:
             raise UnfitError("the reference flight came too near a person")
     return flight
+
+
+def _hull_gap(solid: Parts, path: Floats, vehicle: Vehicle) -> float:
+    """At least this is left round the hull. A wide one is flat, so a ring of balls holds it better than one ball."""
+    turns = np.linspace(0, 2 * np.pi, 12 if vehicle.oversize else 0, endpoint=False)
+    ring = vehicle.oversize * np.column_stack([np.cos(turns), np.sin(turns), 0 * turns])
+    centres = np.concatenate([path, *(path + offset for offset in ring)])
+    return float(distances(solid, centres).min()) - math.hypot(vehicle.radius - vehicle.oversize, vehicle.height / 2)

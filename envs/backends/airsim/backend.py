@@ -18,7 +18,7 @@ from flyproof.envs.backends.airsim.stage import Stage
 from flyproof.envs.proving_ground import BLUE, RED, block, dominant_channel, scene_of
 from flyproof.scenarios.scene import Mover, Scene
 from flyproof.scenarios.sensors import Camera
-from flyproof.scenarios.vehicle import Vehicle
+from flyproof.scenarios.vehicle import Vehicle, load_vehicle
 
 CLOSE_ENOUGH = 3_000_000  # ns: one step of AirSim's physics
 SPIN_UP = 3.0  # s for the controller to find its hover thrust after a reset
@@ -26,7 +26,9 @@ REDRAW = 0.03  # s: the drawn vehicle and its camera follow a teleport only once
 FASTEST = 5.0  # m/s of setpoint, after the boost
 RESTING = 0.01  # m from a touchdown, within which the vehicle is still on the surface
 STANCE_SLACK = 0.1  # m that scenarios allow a landed vehicle's centre above half its height
-FLIGHT_MODEL = {"mass", "inertia", "arm", "rotor_thrust", "rotor_lag", "drag"}  # fields of Vehicle that AirSim fixes
+HULL_SLACK = 0.1  # m by which it may hit something beyond its stated radius
+REACH = 1.5  # m beyond its radius, within which a mover could touch it in the next step
+FLIGHT_MODEL = ("mass", "inertia", "arm", "rotor_thrust", "rotor_lag", "drag")  # fields of Vehicle that AirSim fixes
 CARD_HEIGHT = 60.0  # m above the scene's floor, clear of any roof
 
 
@@ -34,7 +36,7 @@ class AirSimBackend:
     """The simulator is paused except inside `reset` and `advance`. Its steps vary, so flights do not repeat exactly."""
 
     name = "airsim"
-    version = 1
+    version = 2
     own_camera = True
     features = frozenset({Feature.NAMED_SENSORS, Feature.WAITING_MOVERS})
     Options = AirSimOptions
@@ -51,10 +53,12 @@ class AirSimBackend:
 
     def reset(self, scene: Scene, vehicle: Vehicle, start: Pose, payload: float) -> None:
         """Load the scene at time 0, with the vehicle hovering at `start`. A lost connection is made again."""
-        stock = Vehicle().model_dump(include=FLIGHT_MODEL)
-        changed = [name for name, value in stock.items() if getattr(vehicle, name) != value] + ["payload"] * bool(
-            payload
-        )
+        # A file that leaves these out has the default vehicle's.
+        allowed = Vehicle(), load_vehicle(self._options.vehicle)
+        changed = [
+            name for name in FLIGHT_MODEL if all(getattr(vehicle, name) != getattr(one, name) for one in allowed)
+        ]
+        changed += ["payload"] * bool(payload)
         if changed:
             raise InputError(f"AirSim flies its own quadrotor, so it cannot apply: {', '.join(changed)}.")
         try:
@@ -69,6 +73,8 @@ class AirSimBackend:
         if not self._colours_seen and any(self._stage.spawns(scene)):
             self._check_colours()
         self._stage.build(scene)
+        unspawned = (index for index, thing in enumerate(scene.objects) if thing.kind == "ceiling")
+        self._roof = next((index for index in unspawned if self._stage.spawns(scene)[index]), None), scene.size[2]
         self._place(start)
 
     def _take_control(self, start: Pose) -> None:
@@ -137,8 +143,8 @@ class AirSimBackend:
         before, step = self._now, _nanoseconds(seconds)
         self._due = max(self._due + step, before + step // 2)
         self._now = self._run_until(self._due)
-        self._stage.animate((self._now - self._started) / 1e9)
         self._feel(self._read_state())
+        self._stage.animate((self._now - self._started) / 1e9, self._state.position, self._vehicle.radius + REACH)
         return (self._now - before) / 1e9
 
     def _run_until(self, due: int) -> int:
@@ -177,13 +183,27 @@ class AirSimBackend:
                 self._touched.add(surface)
             else:
                 self._touchdown = None
+        roof, height = self._roof  # it is not spawned, but is still not to be flown through
+        if roof is not None and self._state.position[2] + self._vehicle.height / 2 >= height:
+            self._touched.add(roof)
         collision = self._client.collision()
         if collision.has_collided:
             owner = self._stage.owner(collision.object_name)
             self._touched.add(owner)
+            self._check_reach(collision)
             if -collision.normal.z_val > BEARING:
                 self._touchdown = owner, collision.position
                 self._check_stance(collision)
+
+    def _check_reach(self, collision: wire.Collision) -> None:
+        """The scene was laid out for the stated radius, so a wider vehicle's collision is not the policy's."""
+        reach = math.dist(collision.impact_point[:2], collision.position[:2])
+        if reach > self._vehicle.radius + HULL_SLACK:
+            raise InputError(
+                f"AirSim's vehicle hit something {reach:.2f} m from its centre, and vehicle {self._vehicle.name!r} has "
+                f"a radius of {self._vehicle.radius:g} m. Give --vehicle airsim, or a file with the size that "
+                "`flyproof doctor --backend` measures."
+            )
 
     def _check_stance(self, touchdown: wire.Collision) -> None:
         """A landing is judged by the height of the vehicle's centre, so taller legs than stated would fail it."""
@@ -209,7 +229,7 @@ class AirSimBackend:
 
     def look(self, camera: Camera, tilt: float, width: int, height: int) -> Frame:
         """What any of its cameras sees now. AirSim's one camera stands in for each in turn."""
-        return fitted(self._look(camera, tilt), width, height)
+        return fitted(self._look(camera, tilt, height / width), width, height)
 
     def set_movers(self, movers: tuple[Mover, ...]) -> None:
         """Follow these tracks from now on."""
@@ -219,10 +239,12 @@ class AirSimBackend:
         self._client.set_camera("simSetCameraFov", float(camera.fov_deg))
         self._fov_deg = camera.fov_deg
 
-    def _look(self, camera: Camera, tilt: float) -> Frame:
-        """The gimbal is ours: the camera is turned on the body by whatever leaves it level."""
+    def _look(self, camera: Camera, tilt: float, aspect: float = 1.0) -> Frame:
+        """The gimbal is ours: the camera is turned by whatever leaves it level. `aspect` is height / width."""
         if camera.fov_deg != self._fov_deg:
             self._set_lens(camera)
+        half_angle = math.atan(math.hypot(1, aspect) * math.tan(math.radians(camera.fov_deg) / 2))  # to a corner
+        self._stage.show(mounted_pose(camera, self._state.position, self._state.quaternion, tilt), half_angle)
         body = conventions.from_quaternion(self._client.drawn_pose().orientation)
         wanted = mounted_pose(camera, np.zeros(3), body, tilt).quaternion
         on_body = Rotation.from_quat(body).inv() * Rotation.from_quat(wanted)

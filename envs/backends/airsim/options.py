@@ -1,6 +1,6 @@
 """How a user describes their AirSim installation."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, field_validator
@@ -37,6 +37,9 @@ class Meshes(Settings):
 
 class AirSimOptions(BackendOptions):
     """docs/reference/airsim.md describes each."""
+
+    vehicle: ClassVar[str] = "airsim"
+    own_airframe: ClassVar[bool] = True
 
     addresses: tuple[Annotated[str, AfterValidator(_normal_address)], ...] = Field(
         (f"127.0.0.1:{DEFAULT_PORT}",), min_length=1

@@ -4,24 +4,28 @@ import itertools
 import math
 import secrets
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from flyproof.core.errors import InputError, unknown_name
-from flyproof.core.frames import level, rotation_matrix
-from flyproof.envs.backend import UNLISTED, BackendError
+from flyproof.core.frames import Floats, level, rotation_matrix
+from flyproof.envs.backend import UNLISTED, BackendError, CameraPose
 from flyproof.envs.backends.airsim import conventions, wire
 from flyproof.envs.backends.airsim.client import Client
 from flyproof.envs.backends.airsim.installation import swatch_name, write_swatches
 from flyproof.envs.backends.airsim.options import ALOFT, AirSimOptions
+from flyproof.envs.backends.airsim.simplify import fixed_parts, kept_parts, without_capsules
 from flyproof.envs.backends.level import Level
 from flyproof.scenarios.scene import Mover, Parts, Scene, Shape
 
 PREFIX = "flyproof_"  # of every actor that we spawn
+SWING = 0.3  # m by which a limb may pass its owner's radius
 IN_PLACE = 0.05  # m; an actor of the level this near to where the scene wants it is left alone
 
 
@@ -33,6 +37,24 @@ class Piece(NamedTuple):
     scale: wire.Vector
     swatch: str
     owner: int  # index into Scene.objects
+
+
+@dataclass
+class SpawnedMover:
+    """Its actors are moved only while it could be seen or hit, so they may stand where it was some time ago."""
+
+    mover: Mover
+    kept: NDArray[np.bool_]  # of its parts
+    radius: float  # of the ball about its middle that holds it
+    middle: float  # height
+    actors: list[str]
+    shown_at: float = 0.0  # s
+
+    def parts_at(self, time: float) -> Parts:
+        return without_capsules(self.mover.parts_at(time)[self.kept])
+
+    def centre_at(self, time: float) -> Floats:
+        return np.array([*self.mover.pose_at(time)[:2], self.middle])
 
 
 class Stage:
@@ -51,7 +73,8 @@ class Stage:
         self._owners: dict[str, int] = {}  # actor -> index into Scene.objects
         self._poses: dict[str, wire.Pose] = {}  # as last sent
         self._homes: dict[str, wire.Pose] = {}  # where the level's own actors stood before we moved them
-        self._spawned_movers: list[tuple[Mover, list[str]]] = []
+        self._spawned_movers: list[SpawnedMover] = []
+        self._time = 0.0
         self._bound_movers: list[tuple[Mover, str]] = []
 
     def owner(self, actor: str) -> int:
@@ -66,9 +89,14 @@ class Stage:
     def build(self, scene: Scene) -> None:
         """Put the scene, at time 0, into a cleared level."""
         spawns = np.array(self.spawns(scene), dtype=bool)
-        self._spawn(scene.parts[spawns[scene.parts["object"]]])
-        movers = [mover for mover in scene.movers if spawns[mover.object]]
-        self._spawned_movers = [(mover, self._spawn(mover.parts_at(0.0))) for mover in movers]
+        self._spawn(fixed_parts(scene, scene.parts[spawns[scene.parts["object"]]]))
+        self._time = 0.0
+        for mover in (mover for mover in scene.movers if spawns[mover.object]):
+            thing = scene.objects[mover.object]
+            radius = math.hypot(thing.radius + SWING, thing.height / 2)
+            spawned = SpawnedMover(mover, kept_parts(thing, mover.parts), radius, thing.height / 2, [])
+            spawned.actors = self._spawn(spawned.parts_at(0.0))
+            self._spawned_movers.append(spawned)
         if self._options.level is not None:
             self._bind(scene, self._options.level)
 
@@ -99,16 +127,35 @@ class Stage:
     def set_movers(self, movers: tuple[Mover, ...]) -> None:
         """The same movers, with other tracks."""
         by_object = {mover.object: mover for mover in movers}
-        self._spawned_movers = [(by_object[mover.object], actors) for mover, actors in self._spawned_movers]
+        for spawned in self._spawned_movers:
+            spawned.mover = by_object[spawned.mover.object]
         self._bound_movers = [(by_object[mover.object], actor) for mover, actor in self._bound_movers]
 
-    def animate(self, time: float) -> None:
-        """Put the movers where they are at this time."""
+    def animate(self, time: float, vehicle: Floats, reach: float) -> None:
+        """It is now this time: move whatever is within `reach` of the vehicle, and the level's own actors."""
+        self._time = time
         poses = {actor: self._played_at(actor, *mover.pose_at(time)) for mover, actor in self._bound_movers}
-        for mover, actors in self._spawned_movers:
-            poses |= {
-                actor: piece.pose for actor, piece in zip(actors, self._pieces(mover.parts_at(time)), strict=True)
-            }
+        self._move(poses, lambda centre, radius: math.dist(centre, vehicle) < radius + reach)
+
+    def show(self, camera: CameraPose, half_angle: float) -> None:
+        """Before a picture: move whatever is within this angle of the camera's axis."""
+        axis = rotation_matrix(camera.quaternion)[:, 0]
+
+        def is_in_view(centre: Floats, radius: float) -> bool:
+            distance = math.dist(centre, camera.position)
+            if distance <= radius:
+                return True
+            off_axis = math.acos(np.clip((centre - camera.position) @ axis / distance, -1, 1))
+            return off_axis < half_angle + math.asin(radius / distance)
+
+        self._move({}, is_in_view)
+
+    def _move(self, poses: dict[str, wire.Pose], matters: Callable[[Floats, float], bool]) -> None:
+        """Send those poses, and those of each mover that matters either where it is or where its actors stand."""
+        for one in self._spawned_movers:
+            if any(matters(one.centre_at(time), one.radius) for time in (self._time, one.shown_at)):
+                pieces, one.shown_at = self._pieces(one.parts_at(self._time)), self._time
+                poses |= {actor: piece.pose for actor, piece in zip(one.actors, pieces, strict=True)}
         if stuck := self._send_poses(poses):
             raise BackendError(f"AirSim could not move {stuck[0]}: is another run using the same simulator?")
 
@@ -170,15 +217,7 @@ class Stage:
         return self._scratch.name
 
     def _pieces(self, parts: Parts) -> Iterator[Piece]:
-        """A capsule is a cylinder and two spheres, since stretching a capsule's mesh would squash its ends."""
         for part in parts:
-            shape, centre, turn = Shape(part["shape"]), self.origin + part["position"], part["quaternion"]
+            pose = conventions.to_pose(self.origin + part["position"], part["quaternion"])
             size = wire.Vector(*(2 * part["half_size"]).tolist())
-            layout = [("cylinder" if shape == Shape.CAPSULE else shape.name.lower(), centre, size)]
-            if shape == Shape.CAPSULE:
-                along, ball = rotation_matrix(turn)[:, 2] * part["half_size"][2], wire.Vector(*[size.x_val] * 3)
-                layout += [("sphere", centre + along, ball), ("sphere", centre - along, ball)]
-            for mesh, position, scale in layout:
-                yield Piece(
-                    mesh, conventions.to_pose(position, turn), scale, swatch_name(part["color"]), int(part["object"])
-                )
+            yield Piece(Shape(part["shape"]).name.lower(), pose, size, swatch_name(part["color"]), int(part["object"]))

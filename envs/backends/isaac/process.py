@@ -19,6 +19,7 @@ from typing import Any
 from flyproof.core.errors import InputError
 from flyproof.envs.backend import BackendError
 from flyproof.envs.backends.isaac.bridge import wire
+from flyproof.envs.backends.isaac.output import diagnose
 
 PYTHON_VARIABLE = "ISAACSIM_PYTHON_EXE"
 SCRIPT = Path(wire.__file__).with_name("__main__.py")
@@ -26,10 +27,8 @@ INSTALL = (
     "Install Isaac Sim 5.1 or 6.0, which needs an RTX card, and name its python.sh (or the Python of its pip "
     f"environment) in {PYTHON_VARIABLE} or as `python` in the back end's file."
 )
-LICENCE = "If it is waiting for you to accept NVIDIA's licence, start Isaac Sim once yourself: Flyproof does not."
 GREETING = 2.0  # s for a connection to say the token
 SHUT_DOWN = 2.0  # s for Isaac Sim to leave by itself; a worker that is told to stop has 3
-LAST_WORDS = 400  # bytes of its output that an error quotes
 
 
 def find_python(option: str | None) -> str:
@@ -112,16 +111,14 @@ class Bridge:
         if "refused" in reply:
             raise InputError(reply["refused"])
         if (failure := reply.get("failed")) is not None:
-            self.close()
-            advice = "" if name != "start" else LICENCE if failure.startswith(("SystemExit", "EOF")) else INSTALL
-            raise BackendError(f"Isaac Sim failed in `{name}` ({failure}). {advice}".strip())
+            advice = f" {INSTALL}" if name == "start" and failure.startswith("ModuleNotFoundError") else ""
+            raise self._lost(f"Isaac Sim failed in `{name}` ({failure}).{advice}")
         return reply, payload
 
     def _lost(self, what: str) -> BackendError:
-        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - LAST_WORDS))
-        words = " ".join(self._log.read().decode(errors="replace").split())
+        said = diagnose(self._log)
         self.close()
-        return BackendError(f"{what} Its last output: {words}" if words else what)
+        return BackendError(f"{what} {said}".strip())
 
     def close(self) -> None:
         """Hang up, end its processes and remove its files."""

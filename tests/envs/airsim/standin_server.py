@@ -13,7 +13,7 @@ import numpy as np
 import standin_wire as wire
 from PIL import Image
 from scipy.spatial.transform import Rotation
-from standin_world import HULL, MESHES, TICK, VEHICLE_ORIGIN, Actor, World
+from standin_world import MESHES, TICK, VEHICLE_ORIGIN, Actor, World
 
 NO_REPLY = object()
 VEHICLE = "SimpleFlight"
@@ -206,13 +206,13 @@ class StandIn:
         return self._collision(latched, self.world.collision)
 
     def _collision(self, latched, last):
-        name, normal, position, time = last or ("", [0, 0, 0], [0, 0, 0], 0)
+        name, normal, position, impact, time = last or ("", [0, 0, 0], [0, 0, 0], [0, 0, 0], 0)
         return {
             "has_collided": latched,
             "penetration_depth": 0.0,
             "time_stamp": time,
             "normal": wire.vector(normal),
-            "impact_point": wire.vector(position - HULL * np.array(normal)),
+            "impact_point": wire.vector(impact),
             "position": wire.vector(position),
             "object_name": name,
             "object_id": -1,

@@ -5,21 +5,23 @@ camera and geometry stand in for Unreal's.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from flyproof.envs.backend import CameraPose
 from flyproof.envs.camera import Renderer
-from flyproof.scenarios.geometry import bounds, distances, nearest_parts
+from flyproof.scenarios.geometry import bounds, distances, first_hits, nearest_parts
 from flyproof.scenarios.scene import PART, Scene, SceneObject, Shape
 
 TICK = 0.003  # s
 MESHES = {"Cube": Shape.BOX, "Cylinder": Shape.CYLINDER, "Sphere": Shape.SPHERE, "Cone": Shape.CYLINDER}
 FLIP = np.array([1.0, -1.0, -1.0])
 VEHICLE_ORIGIN = np.array([4.0, -3.0, 0.2])  # in the level: vehicle poses and object poses start from different points
-HULL = 0.12  # the vehicle collides as a ball of this radius
+BALL = np.zeros((1, 3)), 0.12  # a hull is balls of one radius, at these places on the body
+_ACROSS = np.linspace(-0.46, 0.46, 17)
+STOCK = np.array([(x, y, z) for x in _ACROSS for y in _ACROSS for z in (-0.08, 0.15)]), 0.03  # 98 x 98 x 29 cm
 
 
 @dataclass
@@ -38,10 +40,10 @@ class World:
             "Ground": Actor("Cube", np.array([0, 0, 0.82]), np.array([0, 0, 0, 1.0]), np.array([200, 200, 1.0]))
         }
         self.time = 1_798_704_275_102_938_368  # ns
-        self.wind = np.zeros(3)
+        self.wind, self.hull = np.zeros(3), BALL
         self.camera = np.array([0.46, 0, 0]), Rotation.identity()
         self.fov = 90.0
-        self.collision = None  # (name, normal, position, time)
+        self.collision = None  # (name, normal, position, point of impact, time)
         self.has_collided = False
         self.reset()
         self.changed()
@@ -94,18 +96,22 @@ class World:
             self.position = ahead
 
     def _hits(self, position):
-        parts, point = self.parts(), (position + VEHICLE_ORIGIN) * FLIP
+        (balls, radius), parts, centre = self.hull, self.parts(), (position + VEHICLE_ORIGIN) * FLIP
+        balls = Rotation.from_rotvec([0, 0, self.yaw]).apply(balls)
         low, high = self._bounds
-        near = np.flatnonzero(((low - 1 < point) & (point < high + 1)).all(axis=1))
-        (gap,), (index,) = nearest_parts(parts[near], point)
-        self._clear = position, min(gap, 1.0) - HULL
-        if gap > HULL:
+        near = np.flatnonzero(((low - 2 < centre) & (centre < high + 2)).all(axis=1))
+        gaps, indices = nearest_parts(parts[near], centre + balls * FLIP)
+        ball = gaps.argmin()
+        gap, index, point = gaps[ball], indices[ball], centre + balls[ball] * FLIP
+        self._clear = position, (min(gap, 1.0) - radius) / (1 if len(balls) == 1 else 2)  # a wide one also turns
+        if gap > radius:
             return False
         normal = (distances(parts[near[[index]]], point + 1e-5 * np.eye(3)) - gap) / 1e-5 * FLIP
         closing = normal @ self.velocity
         if closing >= 0:
             return False
-        self.collision = list(self.actors)[near[index]], normal, self.position.copy(), self.time
+        impact = self.position + balls[ball] - radius * normal
+        self.collision = list(self.actors)[near[index]], normal, self.position.copy(), impact, self.time
         self.has_collided = True
         if normal[2] < -0.9:  # locked to the ground, so no further collision is raised
             self.place(self.position, self.yaw, [0, 0, 0])
@@ -130,4 +136,6 @@ class World:
             self._renderer = Renderer(Scene(objects, self.parts(), (200, 200, 200)))
         (position, body), (offset, turn) = self.drawn, self.camera
         lens = (position + VEHICLE_ORIGIN + body.apply(offset)) * FLIP
-        return self._renderer.render(CameraPose(lens, (body * turn).as_quat() * [*FLIP, 1]), width, height, self.fov)
+        frame = self._renderer.render(CameraPose(lens, (body * turn).as_quat() * [*FLIP, 1]), width, height, self.fov)
+        is_roofed = np.isfinite(first_hits(self.parts(), lens, [(0, 0, 1)])[0][0])  # all its light is the sky's
+        return replace(frame, rgb=frame.rgb // 12) if is_roofed else frame

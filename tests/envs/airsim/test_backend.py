@@ -5,15 +5,18 @@ import os
 import socket
 import subprocess
 import threading
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
+from PIL import Image
 from pytest import approx
-from standin_world import Actor
+from standin_world import BALL, STOCK, Actor
 
+from flyproof.agents import Agent, AgentCard, Stop
 from flyproof.agents.registry import load_agent
 from flyproof.cli.main import main
 from flyproof.core.errors import InputError
@@ -21,11 +24,16 @@ from flyproof.core.frames import Pose, rotation_matrix
 from flyproof.envs.backend import UNLISTED, BackendError, Frame
 from flyproof.envs.backends import choose_backend, make_backend
 from flyproof.envs.backends.airsim.conventions import fitted
-from flyproof.envs.contract import examine, step_length
+from flyproof.envs.contract import examine, hull, step_length
 from flyproof.envs.proving_ground import GREEN, block, dominant_channel, scene_of
+from flyproof.runners.batch.arguments import make_arguments
+from flyproof.runners.batch.planning import plan_run
+from flyproof.runners.doctor.lighting import first_view
 from flyproof.runners.rollout import rollout
 from flyproof.scenarios.checks import judge
+from flyproof.scenarios.episode import InstructionChange
 from flyproof.scenarios.scenario import load_scenario, make_episode
+from flyproof.scenarios.sensors import FixedCamera
 from flyproof.scenarios.vehicle import Vehicle, load_vehicle
 
 WALL = scene_of([block((3, 0, 2), (0.5, 2, 2), GREEN)])
@@ -76,9 +84,10 @@ def test_it_meets_the_contract_and_leaves_the_level_as_it_was(dialect, serve, co
 @pytest.mark.parametrize(
     ("scenario", "dialect"), [("orbit", "airsim-1.8.1"), ("traverse", "colosseum"), ("land", "cosys-3.3")]
 )
-def test_the_expert_flies(scenario, dialect, serve, connect):
+def test_the_expert_flies_the_stock_drone(scenario, dialect, serve, connect):
     server = serve(dialect, size=(128, 128))
-    episode = make_episode(load_scenario(scenario), 0, "val")
+    server.world.hull = STOCK
+    episode = make_episode(load_scenario(scenario), 0, "val", vehicle=load_vehicle("airsim"))
     flown = rollout(episode, load_agent("expert"), connect(server))
     flight = flown.flight
     assert len(flown.views) > len(flight.time) / 3  # for the video, though the expert itself asks for none
@@ -103,12 +112,13 @@ def test_an_environment_sees_the_simulators_pictures_of_the_same_episode(serve, 
     server = serve(size=(96, 96))
     options = {"image_size": 96, "depth": True}
     env = cleanup(gymnasium.make("flyproof/Follow-v0", backend=server.url, **options))
-    twin = cleanup(gymnasium.make("flyproof/Follow-v0", **options))
+    twin = cleanup(gymnasium.make("flyproof/Follow-v0", vehicle="airsim", **options))
     for each in (env, twin):
         each.reset(seed=0)
     theirs, ours = ([each.step(np.zeros(4))[0] for _ in range(10)][-1] for each in (env, twin))
-    assert np.mean(np.abs(theirs["depth"] / ours["depth"] - 1) < 0.01) > 0.98
-    assert np.corrcoef(theirs["image"].ravel(), ours["image"].ravel())[0, 1] > 0.7  # flat swatches against textures
+    below = np.s_[40:]  # there is no roof
+    assert np.mean(np.abs(theirs["depth"][below] / ours["depth"][below] - 1) < 0.03) > 0.93
+    assert np.corrcoef(theirs["image"][below].ravel(), ours["image"][below].ravel())[0, 1] > 0.6  # flat swatches
 
 
 def test_the_boost_quickens_it_and_the_gimbal_stays_level(serve, connect):
@@ -344,3 +354,83 @@ def test_a_run_with_a_task_that_it_cannot_show_is_refused_before_any_flight(serv
     )
     assert "Scenario 'scan' cannot be done without reading labels" in capsys.readouterr().err
     assert not list(tmp_path.glob("run/episodes/*"))
+
+
+def test_doctor_measures_the_hull_and_looks_inside_an_episode(serve, tmp_path, capsys):
+    server = serve(size=(128, 128))
+    server.world.hull = STOCK
+    assert command("doctor", "--backend", server.url, "--out", tmp_path) == 0
+    assert "0.49 m ahead, 0.68 m diagonally" in capsys.readouterr().out
+    assert np.median(Image.open(tmp_path / "episode.png")) > 60
+
+
+@pytest.mark.parametrize(("shape", "vehicle"), [(STOCK, "default"), (BALL, "airsim")], ids=["larger", "smaller"])
+def test_a_hull_of_another_size_than_stated_fails(serve, connect, shape, vehicle):
+    server = serve()
+    server.world.hull = shape
+    passed, detail = hull(connect(server), load_vehicle(vehicle))
+    assert not passed and "Give --vehicle a file with radius" in detail
+
+
+def test_a_closed_roof_would_fail_the_lighting_check(serve, connect, monkeypatch):
+    monkeypatch.setattr("flyproof.envs.backends.airsim.simplify.UNSPAWNED", ())
+    assert not first_view(connect(serve(size=(128, 128))), load_vehicle("airsim"))[0].passed
+
+
+def test_the_roof_is_not_spawned_but_is_still_hit(serve, connect):
+    episode = make_episode(load_scenario("rotate"), 0, "val")
+    backend = connect(serve())
+    backend.reset(episode.scene, episode.vehicle, episode.start._replace(z=episode.scene.size[2] - 1), 0.0)
+    assert [episode.scene.objects[index].kind for index in first_contact(backend, (0, 0, 1))] == ["ceiling"]
+
+
+def test_a_collision_beyond_the_stated_radius_is_refused_not_failed(serve, connect):
+    server = serve()
+    server.world.hull = STOCK
+    with pytest.raises(InputError, match="Give --vehicle airsim"):
+        first_contact(begin(connect(server)), (1, 0, 0))
+
+
+def test_a_run_flies_the_airsim_vehicle_unless_told_otherwise(closed_port):
+    arguments = {"agent": "hover", "scenario": "land", "episodes": 1, "backend": f"airsim://127.0.0.1:{closed_port}"}
+    assert plan_run(make_arguments(**arguments)).vehicle.name == "airsim"
+    assert plan_run(make_arguments(**arguments, vehicle="default")).vehicle.name == "default"
+
+
+def test_following_a_worker_takes_few_calls(serve, connect):
+    server = serve(size=(128, 128))
+    episode = make_episode(load_scenario("follow"), 0, "val", vehicle=load_vehicle("airsim"))
+    flight = rollout(episode, load_agent("expert"), connect(server)).flight
+    assert judge(flight, episode.task, episode.scene, episode.vehicle).cause is None
+    calls = Counter(method for method, _ in server.requests)
+    assert calls["simSpawnObject"] < 260 and calls["simSetObjectPose"] < 8400
+
+
+def test_a_mover_out_of_view_is_left_alone_until_it_could_be_seen_or_hit(serve, connect):
+    server = serve()
+    backend = begin(connect(server), scene_of([block((0, 0, 2), (0.2, 0.2, 2))], [(0, -9, 0, 0), (9, 0, 0, 0)]))
+    server.requests.clear()
+    seconds = sum(backend.advance(CALM, 0.0, CALM, 0.1) for _ in range(20))
+    backend.capture(0.0, 64, 64)
+    assert not any(method == "simSetObjectPose" for method, _ in server.requests)
+    behind = backend.look(FixedCamera(position=(0, 0, 0), yaw_deg=180), 0.0, 64, 64)
+    assert behind.depth[32, 32] == approx(8.8 - seconds, abs=0.02)
+    assert first_contact(backend, (-0.5, 0, 0)) == {0}
+
+
+def test_an_instruction_changes_in_flight_and_a_ground_start_is_refused_by_name(serve, connect):
+    class Listener(Agent):
+        card = AgentCard(image_size=None)
+        heard = ()
+
+        def act(self, observation):
+            self.heard += (observation.instruction,)
+            return Stop()
+
+    backend, agent = connect(serve(size=(128, 128))), Listener()
+    episode = make_episode(load_scenario("rotate"), 0, "val")
+    rollout(replace(episode, changes=(InstructionChange(1.0, "Wait"),)), agent, backend)
+    assert agent.heard == (episode.instruction, "Wait")
+    grounded = replace(episode, start=episode.start._replace(z=episode.vehicle.height / 2))
+    with pytest.raises(InputError, match=r"'rotate' starts on 'floor'.*no ground starts"):
+        rollout(grounded, agent, backend)

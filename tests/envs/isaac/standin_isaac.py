@@ -5,7 +5,7 @@ It offers only what the bridge calls, over real USD, and has the traps that Isaa
 STANDIN_ENGINE   the module that does physics and pictures (default `standin_bullet`)
 STANDIN_RELEASE  the version that it claims
 STANDIN_CALLS    a file to which it adds each different call, for `test_signatures.py`
-STANDIN_FAULT    `licence`, or `hang`, `crash` or `raise`, a colon, and the name of the call that does so
+STANDIN_FAULT    `licence`, `driver`, or `hang`, `crash` or `raise`, a colon, and the name of the call that does so
 STANDIN_ASSETS   the root of NVIDIA's assets
 """
 
@@ -389,10 +389,24 @@ class _Unlicensed(ModuleType):
             sys.exit(f"Unable to bootstrap inner kit kernel: {error}")
 
 
+class _Driverless(ModuleType):
+    """Kit reports the cause early, says much more, and then exits as it does for the licence."""
+
+    @property
+    def SimulationApp(self):
+        print("[Info] [carb] Logging to file: /logs/Kit/Isaac-Sim Python/5.1/kit_1.log")
+        for time in ("1,468ms", "2,408ms"):
+            print(f"21:31:42 [{time}] [Error] [carb.graphics-vulkan.plugin] VkResult: ERROR_INCOMPATIBLE_DRIVER")
+        print("[18.3s] [ext: omni.kit.window.stats-0.1.7] startup\n" * 500)
+        sys.exit("Unable to bootstrap inner kit kernel")
+
+
 if __name__ == "__main__":
     os.environ["EXP_PATH"] = "/isaac-sim/apps"
     module("isaacsim", SimulationApp=SimulationApp)
     if FAULT == "licence":
         sys.modules["isaacsim"] = _Unlicensed("isaacsim")
+    if FAULT == "driver":
+        sys.modules["isaacsim"] = _Driverless("isaacsim")
     del sys.argv[0]
     runpy.run_path(sys.argv[0], run_name="__main__")

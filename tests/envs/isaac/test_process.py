@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -80,6 +81,15 @@ def test_an_installation_that_cannot_be_used(describe, standin, words):
     with pytest.raises(BackendError, match=words):
         make_backend(str(path))
     assert_gone(path)
+
+
+def test_a_failure_to_start_shows_its_own_cause_and_keeps_the_log(describe):
+    with pytest.raises(BackendError) as failure:
+        make_backend(str(describe(standin={"fault": "driver"})))
+    said = str(failure.value)
+    assert said.count("ERROR_INCOMPATIBLE_DRIVER") == 1 and "licence" not in said
+    assert "/logs/Kit/Isaac-Sim Python/5.1/kit_1.log" in said
+    assert Path(re.search(r"output is in (\S+\.log)", said)[1]).read_text().count("startup") == 500
 
 
 @pytest.mark.parametrize(

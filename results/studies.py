@@ -2,6 +2,7 @@
 
 python results/studies.py senses|latency|first-plans
 python results/studies.py readouts|self-play|dreamfly|warefly TRAINING_FOLDER
+python results/studies.py leaderboard DIR    # puts the runs in DIR/AGENT/SUITE on the stored leaderboard
 """
 
 import subprocess
@@ -16,9 +17,10 @@ from scipy.stats import spearmanr
 from flyproof.agents.diffwam.agent import SHIPPED
 from flyproof.core import yaml_text
 from flyproof.runners import evaluate
-from flyproof.runners.records import Run
+from flyproof.runners.records import Run, read_run
 from flyproof.runners.records.rates import Rate, scene_of
 from flyproof.runners.records.summary import tally
+from flyproof.runners.report.leaderboard import Leaderboard
 from flyproof.scenarios.scenario import load_scenario
 from flyproof.scenarios.suite import load_suite
 from flyproof.training.open_loop.asking import Estimate, means
@@ -232,6 +234,19 @@ def _command(product: Path, *words: object) -> None:
         subprocess.run([Path(sys.executable).with_name("flyproof"), *map(str, words)], check=True)
 
 
+def leaderboard(folder: Path) -> str:
+    """Not every agent flies every suite, as it would under one `flyproof leaderboard`."""
+    stored = Leaderboard.read(RESULTS / "leaderboard.json").standings
+    runs: dict[str, dict[str, Run]] = {}
+    for path in sorted(folder.glob("*/*/run.json")):
+        if not (run := read_run(path.parent)).summary.incomplete:
+            runs.setdefault(run.info.agent.label or run.info.agent.name, {})[path.parent.name] = run
+    new = Leaderboard.of(runs).standings
+    board = Leaderboard(standings={agent: stored.get(agent, {}) | new.get(agent, {}) for agent in stored | new})
+    (RESULTS / "leaderboard.json").write_bytes(board.encode())
+    return board.markdown()
+
+
 def _file(name: str, **content: object) -> str:
     path = RUNS / f"{name}.yaml"
     path.write_text(yaml_text.dump(content), encoding="utf-8")
@@ -248,7 +263,7 @@ def _table(note: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -
 
 
 if __name__ == "__main__":
-    studies = (senses, latency, first_plans, readouts, self_play, dreamfly, warefly)
+    studies = (senses, latency, first_plans, readouts, self_play, dreamfly, warefly, leaderboard)
     name, *folders = sys.argv[1:] or [""]
     study = {each.__name__.replace("_", "-"): each for each in studies}.get(name) or sys.exit(__doc__)
     RUNS.mkdir(parents=True, exist_ok=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from flyproof.core.escaping import markdown_text
 from flyproof.core.storage import Document, Stored
-from flyproof.runners.records import Run, Summary
+from flyproof.runners.records import Run, Summary, Tally
 from flyproof.runners.records.info import RunHeader
 from flyproof.runners.report.tables import PaperTable, Score, as_markdown
 
@@ -47,23 +47,22 @@ class Leaderboard(Document):
 
     def markdown(self) -> str:
         """Success on each suite, then in each of their scenarios."""
-        agents, first = list(self.standings), next(iter(self.standings.values()))
+        first = {suite: each for row in self.standings.values() for suite, each in row.items()}
         versions = {
             suite: f" v{each.run.suite_version}" * bool(each.run.suite_version) for suite, each in first.items()
         }
         suites = {suite: f"{suite}{versions[suite]} ({each.summary.planned})" for suite, each in first.items()}
         overall: list[list[str | Score]] = [["Agent", "Flown with", *suites.values()]]
         for agent, row in self.standings.items():
-            scores = [Score(each.summary.success_rate, each.summary.interval) for each in row.values()]
+            scores = [_score(row[suite].summary) if suite in row else "not flown" for suite in suites]
             overall.append([agent, _flown_with(row), *scores])
         parts = ["# Leaderboard\n", as_markdown(PaperTable(overall, 2, self._notes()))]
         for suite, standing in first.items():
             if standing.summary.planned < 10 * len(standing.summary.by_scenario):
                 continue  # too few of each to say anything
-            rows: list[list[str | Score]] = [["Scenario", *agents]]
-            for scenario in standing.summary.by_scenario:
-                tallies = [self.standings[agent][suite].summary.by_scenario[scenario] for agent in agents]
-                rows.append([scenario, *(Score(each.success_rate, each.interval) for each in tallies)])
+            flown = {agent: row[suite].summary.by_scenario for agent, row in self.standings.items() if suite in row}
+            rows: list[list[str | Score]] = [["Scenario", *flown]]
+            rows += [[name, *(_score(each[name]) for each in flown.values())] for name in standing.summary.by_scenario]
             parts += [f"## {markdown_text(suite)}\n", as_markdown(PaperTable(rows, 1, [])).rstrip() + "\n"]
         return "\n".join(parts)
 
@@ -81,6 +80,10 @@ class Leaderboard(Document):
                 how, names = ("trained only", card.trained_for) if few else ("not trained", untrained)
                 notes.append(f"{agent} was {how} for {', '.join(names)}.")
         return notes
+
+
+def _score(tally: Tally) -> Score:
+    return Score(tally.success_rate, tally.interval)
 
 
 def _flown_with(row: Mapping[str, Standing]) -> str:

@@ -19,7 +19,7 @@ from flyproof.scenarios.scenario import load_scenario, make_episode
 from flyproof.scenarios.vehicle import load_vehicle
 
 KINDS = ("velocities", "steps", "poses")
-VEHICLES = ("default", "palm", "inspector")
+VEHICLES = ("default", "palm", "inspector", "airsim")
 RATES = (1, 2, 5, 10)
 LATENCIES = (0, 0.1, 0.3, 1, 2, 4)
 CHUNKS = ((1, 0.2), (5, 0.2), (1, 1.0), (10, 0.1), (10, 0.4))  # rows, and the seconds of each
@@ -121,12 +121,12 @@ MANNERS = ("at once", "evenly", "at 1 m/s")
 UAV_FLOW = ("steps", "queue", "default", 5, 0, (1, 0.2), "at once")
 
 
-@pytest.mark.parametrize("case", [UAV_FLOW, *cases(54, MANNERS)], ids=str)
+@pytest.mark.parametrize("case", [UAV_FLOW, *cases(72, MANNERS)], ids=str)
 def test_a_constant_goal_is_settled_on(backend, case):
     assert constant_goal(backend, *case)[0] < 0.05
 
 
-@pytest.mark.parametrize("case", cases(27), ids=str)
+@pytest.mark.parametrize("case", cases(36), ids=str)
 def test_a_feasible_path_is_tracked(backend, case):
     astray, angle = half_circle(backend, *case)
     assert astray < 0.35

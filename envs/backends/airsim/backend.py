@@ -27,7 +27,7 @@ FASTEST = 5.0  # m/s of setpoint, after the boost
 RESTING = 0.01  # m from a touchdown, within which the vehicle is still on the surface
 STANCE_SLACK = 0.1  # m that scenarios allow a landed vehicle's centre above half its height
 HULL_SLACK = 0.1  # m by which it may hit something beyond its stated radius
-REACH = 1.5  # m beyond its radius, within which a mover could touch it in the next step
+REACH = 1.0  # m beyond its radius, within which a mover could touch it in the next step
 FLIGHT_MODEL = ("mass", "inertia", "arm", "rotor_thrust", "rotor_lag", "drag")  # fields of Vehicle that AirSim fixes
 CARD_HEIGHT = 60.0  # m above the scene's floor, clear of any roof
 
@@ -243,8 +243,9 @@ class AirSimBackend:
         """The gimbal is ours: the camera is turned by whatever leaves it level. `aspect` is height / width."""
         if camera.fov_deg != self._fov_deg:
             self._set_lens(camera)
-        half_angle = math.atan(math.hypot(1, aspect) * math.tan(math.radians(camera.fov_deg) / 2))  # to a corner
-        self._stage.show(mounted_pose(camera, self._state.position, self._state.quaternion, tilt), half_angle)
+        across = math.tan(math.radians(camera.fov_deg) / 2)
+        pose = mounted_pose(camera, self._state.position, self._state.quaternion, tilt)
+        self._stage.show(pose, across, aspect * across)
         body = conventions.from_quaternion(self._client.drawn_pose().orientation)
         wanted = mounted_pose(camera, np.zeros(3), body, tilt).quaternion
         on_body = Rotation.from_quat(body).inv() * Rotation.from_quat(wanted)

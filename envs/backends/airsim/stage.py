@@ -25,7 +25,7 @@ from flyproof.envs.backends.level import Level
 from flyproof.scenarios.scene import Mover, Parts, Scene, Shape
 
 PREFIX = "flyproof_"  # of every actor that we spawn
-SWING = 0.3  # m by which a limb may pass its owner's radius
+SLACK = 0.1  # m by which the drawn camera may trail the vehicle
 IN_PLACE = 0.05  # m; an actor of the level this near to where the scene wants it is left alone
 
 
@@ -45,16 +45,11 @@ class SpawnedMover:
 
     mover: Mover
     kept: NDArray[np.bool_]  # of its parts
-    radius: float  # of the ball about its middle that holds it
-    middle: float  # height
     actors: list[str]
-    shown_at: float = 0.0  # s
+    shown: Floats  # (N, 3), where each actor stands
 
     def parts_at(self, time: float) -> Parts:
         return without_capsules(self.mover.parts_at(time)[self.kept])
-
-    def centre_at(self, time: float) -> Floats:
-        return np.array([*self.mover.pose_at(time)[:2], self.middle])
 
 
 class Stage:
@@ -92,11 +87,9 @@ class Stage:
         self._spawn(fixed_parts(scene, scene.parts[spawns[scene.parts["object"]]]))
         self._time = 0.0
         for mover in (mover for mover in scene.movers if spawns[mover.object]):
-            thing = scene.objects[mover.object]
-            radius = math.hypot(thing.radius + SWING, thing.height / 2)
-            spawned = SpawnedMover(mover, kept_parts(thing, mover.parts), radius, thing.height / 2, [])
-            spawned.actors = self._spawn(spawned.parts_at(0.0))
-            self._spawned_movers.append(spawned)
+            kept = kept_parts(scene.objects[mover.object], mover.parts)
+            parts = without_capsules(mover.parts_at(0.0)[kept])
+            self._spawned_movers.append(SpawnedMover(mover, kept, self._spawn(parts), parts["position"].copy()))
         if self._options.level is not None:
             self._bind(scene, self._options.level)
 
@@ -135,27 +128,24 @@ class Stage:
         """It is now this time: move whatever is within `reach` of the vehicle, and the level's own actors."""
         self._time = time
         poses = {actor: self._played_at(actor, *mover.pose_at(time)) for mover, actor in self._bound_movers}
-        self._move(poses, lambda centre, radius: math.dist(centre, vehicle) < radius + reach)
+        self._move(poses, lambda centres, radii: np.linalg.norm(centres - vehicle, axis=1) < radii + reach)
 
-    def show(self, camera: CameraPose, half_angle: float) -> None:
-        """Before a picture: move whatever is within this angle of the camera's axis."""
-        axis = rotation_matrix(camera.quaternion)[:, 0]
+    def show(self, camera: CameraPose, across: float, up: float) -> None:
+        """Before a picture: move whatever is in it. `across` and `up` are the tangents of its half angles."""
+        sides = np.array(
+            [(-across, 1, 0), (-across, -1, 0), (-up, 0, 1), (-up, 0, -1)]
+        )  # outward, in the camera's frame
+        normals = sides / np.linalg.norm(sides, axis=1, keepdims=True) @ rotation_matrix(camera.quaternion).T
+        self._move({}, lambda centres, radii: ((centres - camera.position) @ normals.T).max(axis=1) < radii + SLACK)
 
-        def is_in_view(centre: Floats, radius: float) -> bool:
-            distance = math.dist(centre, camera.position)
-            if distance <= radius:
-                return True
-            off_axis = math.acos(np.clip((centre - camera.position) @ axis / distance, -1, 1))
-            return off_axis < half_angle + math.asin(radius / distance)
-
-        self._move({}, is_in_view)
-
-    def _move(self, poses: dict[str, wire.Pose], matters: Callable[[Floats, float], bool]) -> None:
-        """Send those poses, and those of each mover that matters either where it is or where its actors stand."""
+    def _move(self, poses: dict[str, wire.Pose], matters: Callable[[Floats, Floats], NDArray[np.bool_]]) -> None:
+        """Send those poses, and that of each piece that matters either where it is or where its actor stands."""
         for one in self._spawned_movers:
-            if any(matters(one.centre_at(time), one.radius) for time in (self._time, one.shown_at)):
-                pieces, one.shown_at = self._pieces(one.parts_at(self._time)), self._time
-                poses |= {actor: piece.pose for actor, piece in zip(one.actors, pieces, strict=True)}
+            parts = one.parts_at(self._time)
+            radii = np.linalg.norm(parts["half_size"], axis=1)
+            due = np.flatnonzero(matters(parts["position"], radii) | matters(one.shown, radii))
+            one.shown[due] = parts["position"][due]
+            poses |= {one.actors[index]: piece.pose for index, piece in zip(due, self._pieces(parts[due]), strict=True)}
         if stuck := self._send_poses(poses):
             raise BackendError(f"AirSim could not move {stuck[0]}: is another run using the same simulator?")
 

@@ -15,6 +15,7 @@ from flyproof.core.errors import InputError
 from flyproof.envs.backends import choose_backend
 from flyproof.runners.agent_calls import DEADLINE
 from flyproof.runners.batch.jobs import (
+    HALTED,
     Describe,
     Described,
     Fault,
@@ -93,7 +94,8 @@ def describe_workers(pool: WorkerPool) -> Described:
         if isinstance(reply, Described):
             return reply
     assert isinstance(replies[0], Fault)
-    raise InputError(f"The run could not start ({replies[0].cause}): {replies[0].reason}")
+    cause = "" if replies[0].cause == HALTED else f" ({replies[0].cause})"
+    raise InputError(f"The run could not start{cause}: {replies[0].reason}")
 
 
 def run_info(config: WorkerConfig, execution: ExecutionOptions, plan: RunPlan, described: Described) -> RunInfo:

@@ -22,7 +22,8 @@ def first_view(backend: Backend, vehicle: Vehicle) -> tuple[BackendFinding, NDAr
     Simulation(episode, backend)
     state, image = backend.state(), backend.capture(episode.start_tilt, SIZE, SIZE).rgb
     camera = camera_pose(vehicle, state.position, state.quaternion, episode.start_tilt)
-    on_target = Renderer(episode.scene).render(camera, SIZE, SIZE, vehicle.camera.fov_deg).ids == episode.target
+    ids = Renderer(episode.scene).render(camera, SIZE, SIZE, vehicle.camera.fov_deg).ids
+    on_target = np.asarray(ids == episode.target)
     floor = float(np.median(image[SIZE // 2 :]))
     channel = dominant_channel(np.median(image[on_target], axis=0)) if on_target.any() else None
     detail = (

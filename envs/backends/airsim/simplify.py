@@ -111,7 +111,7 @@ def _as_block(thing: SceneObject, parts: Parts) -> Parts:
     length = np.ptp([low, high], axis=(0, 1))[:2].max()
     shelves: dict[float, list[int]] = defaultdict(list)
     for index in np.flatnonzero((high - low)[:, :2].max(axis=1) > BEAM * length) if thing.kind == "rack" else ():
-        shelves[round(local["position"][index, 2], 1)].append(index)
+        shelves[round(local["position"][index, 2], 1)].append(int(index))
     boxes = np.repeat(parts[:1], 1 + len(shelves))
     boxes["shape"], boxes["pattern"], boxes["solid"], boxes["quaternion"] = Shape.BOX, Pattern.PLAIN, True, level(0.0)
     for box, members in zip(boxes, [list(range(len(parts))), *shelves.values()], strict=True):

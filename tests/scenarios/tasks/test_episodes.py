@@ -14,7 +14,7 @@ from flyproof.scenarios.checks.reach import ReachCheck
 from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.geometry import distances, first_hits
 from flyproof.scenarios.reference import CONTROL_DT, Progress, moved
-from flyproof.scenarios.scenario import GENERATOR_VERSION, load_scenario, make_episode
+from flyproof.scenarios.scenario import GENERATOR_VERSION, Scenario, load_scenario, make_episode
 from flyproof.scenarios.suite import load_suite
 from flyproof.scenarios.task import Task
 from flyproof.scenarios.tasks.placement import UnfitError
@@ -174,10 +174,24 @@ def test_checks_follow_from_the_vehicle():
     assert make_episode(load_scenario("land"), 0, "val", vehicle=vehicle).task.stages[0].contact_height == 0.2
 
 
-@pytest.mark.parametrize("name", ["traverse", "between", "land", "mission"])
-def test_a_vehicle_that_cannot_fit_is_refused(name):
+@pytest.mark.parametrize(
+    "stage",
+    [{"task": "traverse", "opening": 1.3}, {"task": "between", "gap": 1.4}, {"task": "land", "pad_radius": 0.55}],
+)
+def test_a_vehicle_that_cannot_fit_a_stated_size_is_refused(stage):
     with pytest.raises(InputError, match="does not fit: it is 1 m across"):
-        make_episode(load_scenario(name), 0, vehicle=Vehicle(radius=0.5))
+        make_episode(Scenario.model_validate({"name": "tight", "stages": [stage]}), 0, vehicle=Vehicle(radius=0.5))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_openings_and_surfaces_grow_for_a_wide_vehicle(seed):
+    vehicle = load_vehicle("airsim")
+    through, between, land = (
+        make_episode(load_scenario(name), seed, "val", vehicle=vehicle).task.stages[0]
+        for name in ("traverse", "between", "land")
+    )
+    assert min(through.width or 2 * through.radius, between.width) >= 2 * (vehicle.radius + 0.35)
+    assert 2 * land.radius >= vehicle.radius + 0.15  # "in the middle" halves it
 
 
 @pytest.mark.parametrize(("aside", "hidden"), [(0.0, True), (0.45, False)])

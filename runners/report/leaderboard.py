@@ -1,6 +1,7 @@
 """Several agents on several suites, in one table."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -87,14 +88,18 @@ def _score(tally: Tally) -> Score:
 
 
 def _flown_with(row: Mapping[str, Standing]) -> str:
-    """Once if every suite was flown alike. A suite may bring a disturbance of its own."""
+    """The usual conditions, and what differs on any suite: one may bring a disturbance of its own."""
     conditions = {  # a suite's version heads its column
         suite: (each.conditions or each.run.conditions).removeprefix(f"suite version {each.run.suite_version}, ")
         for suite, each in row.items()
     }
-    if len(distinct := set(conditions.values())) == 1:
-        return distinct.pop()
-    return "; ".join(f"{suite}: {text}" for suite, text in conditions.items())
+    usual = Counter(conditions.values()).most_common(1)[0][0]
+    others = (
+        f"on {suite}, {', '.join(part for part in text.split(', ') if part not in usual.split(', ')) or text}"
+        for suite, text in conditions.items()
+        if text != usual
+    )
+    return "; ".join([usual, *others])
 
 
 def folder_name(number: int, given: str) -> str:

@@ -9,9 +9,10 @@ function videoScreen(address, onClick, onFault) {
   video.muted = true;
   video.onerror = () =>
     onFault(`The video cannot be played: ${decodeURIComponent(address)} is missing or damaged, or this browser has no H.264.`, true);
-  // A browser cannot seek in what a server sends only whole, as Python's does. It can in a copy of its own.
+  // Of what a server sends only whole, as Python's does, a browser can seek in at most the part that has arrived.
+  // So the page plays a copy of its own.
   video.onloadedmetadata = async () => {
-    if (video.seekable.length && video.seekable.end(video.seekable.length - 1) > 0) return;
+    if (video.seekable.length && video.seekable.end(video.seekable.length - 1) > video.duration - 0.05) return;
     const copy = video.src.startsWith("http") && (await fetch(address).then((reply) => reply.ok && reply.blob()).catch(() => null));
     if (!video.hasAttribute("src")) return; // the episode was closed meanwhile
     if (copy) {

@@ -102,7 +102,11 @@ def _heeds(probe: AgentProbe, trial: Trial) -> bool:
 
 
 def _direction(answers: list[Answer]) -> Direction | None:
-    rate = np.mean([answer.rate for answer in answers if answer.observation.time <= OPENING], axis=0)
+    opening = [answer for answer in answers if answer.observation.time <= OPENING]
+    rate, odometry = np.mean([answer.rate for answer in opening], axis=0), opening[-1].observation.odometry
+    moved = np.array([*odometry.position, odometry.yaw])
+    if np.linalg.norm(moved) > 0.05 and rate @ moved <= 0:  # it has arrived, and asks only to undo the overshoot
+        rate = moved
     second, first = np.argsort(np.abs(rate))[-2:]
     if abs(rate[first]) <= DOMINANCE * abs(rate[second]) + 1e-6:
         return None

@@ -14,7 +14,9 @@ def test_doctor_passes_the_embedded_simulator(capsys):
     with pytest.raises(SystemExit) as leaving:
         main(["doctor"])
     printed = capsys.readouterr().out
-    assert (leaving.value.code, printed.count("  ok  ")) == (0, len(CHECKS) + len(FEATURE_CHECKS)), printed
+    assert (leaving.value.code, printed.count("  ok  ")) == (0, len([*CHECKS, "hull", *FEATURE_CHECKS, "lighting"])), (
+        printed
+    )
 
 
 def frames(change):

@@ -19,7 +19,7 @@ from flyproof.runners.falsify.limits import SearchLimits
 from flyproof.runners.falsify.trials import WORD, Proposal, Trial
 from flyproof.runners.falsify.variation import draw, features_of
 
-DRAWN, GENERATED = 48, 3  # variations for each flight; a draw is free, and generating its episode is not
+DRAWN, GENERATED = 48, 8  # variations for each flight; a draw is free, and generating its episode is not
 TO_CAUSES = 0.45  # the share of proposals that follow up a failure, once there is one
 TO_MARGINS = 0.5  # the share of the rest, while margins are narrowing
 PROGRESS, PATIENCE = 0.85, 20  # a margin that has not fallen to this share of its least in so many passes loses half

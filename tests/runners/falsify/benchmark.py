@@ -13,7 +13,7 @@ from flyproof.runners.falsify import falsify
 from flyproof.runners.falsify.trials import TRIAL, Trial
 from flyproof.runners.records import EpisodeRecord
 
-BUDGET, SEEDS, RANDOM_FLIGHTS = 250, (2,), 800
+BUDGET, SEEDS, RANDOM_FLIGHTS = 250, (2, 3, 4), 2400
 TOO_SHORT = 0.7  # m; a fault that gives less fails no episode
 
 

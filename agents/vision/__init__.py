@@ -1,0 +1,1 @@
+"""From a picture to the things in it, for the reference policies."""

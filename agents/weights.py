@@ -1,4 +1,7 @@
-"""Weight files: safetensors with JSON metadata and a format version. Nothing is ever unpickled."""
+"""Weight files: safetensors with JSON metadata and a format version. Opening one runs no code and reads no other.
+
+Format 3 holds a network's ONNX graphs beside its weights. See docs/reference/weight-files.md.
+"""
 
 import hashlib
 import json
@@ -6,49 +9,102 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from numpy.typing import ArrayLike, NDArray
 from safetensors import SafetensorError, safe_open
+from safetensors.numpy import load_file
 
 from flyproof import assets
-from flyproof.core.errors import InputError
-from flyproof.core.storage import write_file
+from flyproof.agents.graphs import Session
+from flyproof.core.errors import InputError, unknown_name
+from flyproof.core.storage import reading, write_file
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
-FORMAT_VERSION = 2  # differs from 1 in the network of `diffwam` alone
+FORMAT_VERSION = 3
+GRAPHLESS_FORMAT = 2  # of a file of tensors alone; it differs from 1 in the network of `diffwam` only
+GRAPH_PREFIX = "graphs/"
 WEIGHTS = Path(assets.__file__).parent / "weights"
 WORD_VECTORS = WEIGHTS / "words.safetensors"
 
 
-def save_tensors(path: Path, tensors: Mapping[str, "Tensor"], model: str, metadata: Mapping[str, Any]) -> None:
-    """Replace the file in one step, so that an interrupted save leaves the last one whole."""
-    from safetensors.torch import save
+class Network:
+    """The graphs of one weight file, which share its weights. `source` names it in errors."""
 
-    header = {"flyproof": json.dumps({"format_version": FORMAT_VERSION, "model": model, **metadata})}
-    write_file(path, save({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, header))
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], metadata: dict[str, Any], source: str) -> None:
+        self.metadata = metadata
+        self.weights = {name: array for name, array in arrays.items() if not name.startswith(GRAPH_PREFIX)}
+        graphs = {name.removeprefix(GRAPH_PREFIX): arrays[name] for name in arrays if name not in self.weights}
+        self._sessions = {
+            name: Session(graph.tobytes(), self.weights, f"{source}: graph {name!r}") for name, graph in graphs.items()
+        }
+
+    @property
+    def graphs(self) -> list[str]:
+        return sorted(self._sessions)
+
+    def run(self, graph: str, /, **inputs: ArrayLike) -> list[NDArray[Any]]:
+        """A graph's outputs, in order. Inputs are converted to its types. Its first run also prepares it."""
+        if graph not in self._sessions:
+            raise unknown_name("graph", graph, self._sessions)
+        return self._sessions[graph](**inputs)
 
 
-def save_half(path: Path, network: "nn.Module", model: str, metadata: Mapping[str, Any]) -> None:
-    """A finished network, in half precision."""
-    save_tensors(path, {name: tensor.half() for name, tensor in network.state_dict().items()}, model, metadata)
+def load_network(path: Path, model: str) -> Network:
+    """Open a file of format 3. Any fault is an `InputError` that names it."""
+    arrays, metadata = load_arrays(path, model)
+    if metadata["format_version"] <= GRAPHLESS_FORMAT:
+        raise InputError(
+            f"{path} is of format {metadata['format_version']}, which holds no graphs; this needs format 3."
+        )
+    return Network(arrays, metadata, str(path))
+
+
+def load_arrays(path: Path, model: str) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
+    """All that a file of any format holds, as it is stored, and its metadata."""
+    metadata = read_metadata(path, model)
+    with reading(path):
+        return load_file(path), metadata
 
 
 def read_metadata(path: Path, model: str) -> dict[str, Any]:
-    """Refuses a file of any other model. Does not import torch."""
+    """Refuses a file of any other model, or of a format that cannot be read."""
     try:
         with safe_open(path, "numpy") as file:
             metadata = json.loads((file.metadata() or {})["flyproof"])
-    except (OSError, SafetensorError, KeyError) as error:
-        raise InputError(f"{path}: not a Flyproof weight file ({error})") from error
-    if metadata["format_version"] > FORMAT_VERSION:
-        raise InputError(f"{path}: written by a newer Flyproof (format {metadata['format_version']}); upgrade.")
-    if metadata["model"] != model:
-        raise InputError(f"{path} holds {metadata['model']} weights, not {model} weights.")
-    if (model, metadata["format_version"]) == ("diffwam", 1):
+        version, held = metadata["format_version"], metadata["model"]
+        newer = version > FORMAT_VERSION
+    except (OSError, SafetensorError) as error:
+        raise InputError(f"{path}: not a Flyproof weight file, or one that is cut short ({error})") from error
+    except (KeyError, TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not a Flyproof weight file (it names no model and format)") from error
+    if newer:
+        raise InputError(f"{path}: written by a newer Flyproof (format {version}); upgrade.")
+    if held != model:
+        raise InputError(f"{path} holds {held} weights, not {model} weights.")
+    if (model, version) == ("diffwam", 1):
         raise InputError(
             f"{path}: diffwam weights of format 1 are no longer read; use the shipped ones, or train again."
         )
     return metadata
+
+
+def weights_hash(*paths: Path) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
+
+
+# The rest serves only the torch networks of format 2. Training uses flyproof.training.checkpoints.
+
+
+def save_tensors(path: Path, tensors: Mapping[str, "Tensor"], model: str, metadata: Mapping[str, Any]) -> None:
+    from safetensors.torch import save
+
+    header = {"flyproof": json.dumps({"format_version": GRAPHLESS_FORMAT, "model": model, **metadata})}
+    write_file(path, save({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, header))
+
+
+def save_half(path: Path, network: "nn.Module", model: str, metadata: Mapping[str, Any]) -> None:
+    save_tensors(path, {name: tensor.half() for name, tensor in network.state_dict().items()}, model, metadata)
 
 
 def load_tensors(path: Path, model: str) -> tuple[dict[str, "Tensor"], dict[str, Any]]:
@@ -56,7 +112,3 @@ def load_tensors(path: Path, model: str) -> tuple[dict[str, "Tensor"], dict[str,
 
     metadata = read_metadata(path, model)
     return load_file(path), metadata
-
-
-def weights_hash(*paths: Path) -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]

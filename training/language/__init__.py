@@ -1,0 +1,1 @@
+"""Training the instruction reader: its labels, its grammar and its recipe."""

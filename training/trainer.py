@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
@@ -34,6 +35,12 @@ def fastest_precision(device: torch.device) -> torch.dtype:
 
 def reduced_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=fastest_precision(device) == torch.bfloat16)
+
+
+def tensors_of(samples: NDArray[Any], model: nn.Module) -> dict[str, Tensor]:
+    """Each column of some samples, on the model's device."""
+    device = next(model.parameters()).device
+    return {name: torch.from_numpy(samples[name].copy()).to(device) for name in samples.dtype.names or ()}
 
 
 class _StayInFloat32(TorchFunctionMode):

@@ -1,0 +1,1 @@
+"""Training what the reference policies see with: a detector, and a recogniser of what it finds."""

@@ -1,6 +1,6 @@
 """A scenario file, and the episodes that it generates."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Self, get_args
 
@@ -12,14 +12,14 @@ from flyproof.core.settings import Settings, load_yaml
 from flyproof.scenarios.consistency import choices_of, require_consistent
 from flyproof.scenarios.disturbance import Disturbance
 from flyproof.scenarios.episode import Episode, Split
-from flyproof.scenarios.library import SCENARIO_FOLDER, find_file, names_in
+from flyproof.scenarios.library import SCENARIO_FOLDER, find_file, is_path, names_in
 from flyproof.scenarios.setting import ChangeOfPlan, Start, Traffic, Warehouses
 from flyproof.scenarios.sites.fixed import SiteKey
 from flyproof.scenarios.streams import streams_of
 from flyproof.scenarios.task import AnyRule, PositiveSpan, Share
 from flyproof.scenarios.tasks.custom import CustomObject
 from flyproof.scenarios.tasks.episodes import open_floor_maker
-from flyproof.scenarios.tasks.generator import AnyStage, TaskGenerator
+from flyproof.scenarios.tasks.generator import AnyStage, OneOf, TaskGenerator
 from flyproof.scenarios.tasks.jobs.episodes import job_maker
 from flyproof.scenarios.tasks.jobs.given import GivenJob
 from flyproof.scenarios.tasks.jobs.given_episodes import given_maker
@@ -35,6 +35,8 @@ GENERATOR_VERSION = 2
 """Raised whenever the same scenario file, split and seed give another episode."""
 
 DEFAULT_VEHICLE = Vehicle()
+TYPED = "+typed"
+"""After a shipped scenario's name: the same scenes and deeds, with typed words in every `test` episode."""
 
 
 class Scenario(Settings):
@@ -86,11 +88,27 @@ class Scenario(Settings):
         book, stages = phrasebook(), [stage for choices in self.choices for stage in choices]
         props = [PROPS[kind] for kind in sorted({kind for stage in stages for kind in stage.kinds_used()} & set(PROPS))]
         settings = self.model_copy(update={"summary": ""})
+        if not self.typed:  # sentences that are never drawn make no episode differ
+            changes = tuple(one.model_copy(update={"stages": _untyped(one.stages)}) for one in self.changes)
+            settings = settings.model_copy(update={"stages": _untyped(self.stages), "changes": changes})
         more: list[object] = [stock_wording(f"rules/{name}") for name in SENTENCES if self.rules or self.among_racks]
         more += [stock_wording(f"changes/{name}") for name in get_args(Kind) if self.among_racks]
         moving = self.background.workers, self.background.forklift
         more += [moving] if self.site and any(moving) else []  # the hash leaves out a value that is the default
         return f"{GENERATOR_VERSION}.{self.version}-{digest(settings, book.frames, book.joins, *props, *more)}"
+
+
+def _untyped(stages: Sequence[AnyStage]) -> tuple[AnyStage, ...]:
+    """Without their typed sentences. A job keeps them, because stored fingerprints were made with them."""
+
+    def untyped(stage: AnyStage) -> AnyStage:
+        if isinstance(stage, OneOf):
+            return stage.model_copy(update={"stages": _untyped(stage.stages)})
+        if isinstance(stage, Job):
+            return stage
+        return stage.model_copy(update={"wording": stage.wording.model_copy(update={"typed": None})})
+
+    return tuple(map(untyped, stages))
 
 
 def scenario_names() -> list[str]:
@@ -99,7 +117,10 @@ def scenario_names() -> list[str]:
 
 
 def load_scenario(name_or_path: str | Path) -> Scenario:
-    """A shipped scenario or a file."""
+    """A shipped scenario or a file. A name such as `orbit+typed` gives the shipped one with `typed: 1`."""
+    if not is_path(name_or_path) and (name := str(name_or_path)).endswith(TYPED):
+        shipped = find_file("scenario", name.removesuffix(TYPED), SCENARIO_FOLDER)
+        return load_scenario(shipped).model_copy(update={"typed": 1.0})
     path = find_file("scenario", name_or_path, SCENARIO_FOLDER)
     scenario = load_yaml(path, Scenario)
     # The name becomes part of folder names.

@@ -112,12 +112,13 @@ def episode_message(episode: Episode) -> dict[str, Any]:
 def read_episode(message: dict[str, Any]) -> Episode:
     """Only a shipped scenario's: a client must not be able to name a file on the server's machine."""
     from flyproof.scenarios.disturbance import Disturbance
-    from flyproof.scenarios.scenario import load_scenario, make_episode, scenario_names
+    from flyproof.scenarios.scenario import TYPED, load_scenario, make_episode, scenario_names
     from flyproof.scenarios.vehicle import Vehicle
 
-    for words in (None, message["instruction"]) if message["scenario"] in scenario_names() else ():
+    wordings = ("", None), ("", message["instruction"]), (TYPED, None)
+    for suffix, words in wordings if message["scenario"] in scenario_names() else ():
         episode = make_episode(
-            load_scenario(message["scenario"]),
+            load_scenario(message["scenario"] + suffix),
             message["seed"],
             message["split"],
             opposite=message["opposite"],

@@ -70,7 +70,8 @@ def open_floor_maker(
         variant = layout.variants[opposite]
         stages = spoken_stages(layout.stages, variant.steps) if scenario.site else layout.stages
         spoken = [(stage.wording, step.slots) for stage, step in zip(stages, variant.steps, strict=True)]
-        words, clauses = compose(spoken, split, seed, typed and all(wording.typed for wording, _ in spoken))
+        all_typed = typed and all(wording.typed for wording, _ in spoken)
+        words, clauses = compose(spoken, split, seed, all_typed)
         words, demands = followed_by(words, said), [clause.demands for clause in clauses]
         if instruction is not None:  # nobody can tell which stage a phrase of it is about, unless there is only one
             words = reworded(instruction, [slots for _, slots in spoken], said, seed)
@@ -98,6 +99,7 @@ def open_floor_maker(
             "movers_wait": bool(scenario.site and len(scene.movers) > len(scenario.site.scene.movers)),
             "phases": phases,
             "scripts": tuple(Script(tuple(map(unmarked, wording.of(split))), slots) for wording, slots in spoken),
+            "factors": {"typed wording": all_typed and instruction is None} if scenario.typed else {},
         }
 
     return make

@@ -11,6 +11,7 @@ from flyproof.scenarios.tasks import quantities
 from flyproof.scenarios.tasks.stated_rules import SENTENCES
 from flyproof.scenarios.wording import WORDING_FOLDER, declared_demands, readings, stock_wording, unmarked
 from tests.scenarios.jobs.conftest import JOBS, pair_of
+from tests.scenarios.tasks.test_demands import STAGES
 
 NUMBER = r"\{value\w*\}"
 SECONDS = r"\{seconds\w*\}"
@@ -59,7 +60,8 @@ def said(templates):
 
 def test_every_file_with_typed_sentences_is_walked():
     names = {path.relative_to(WORDING_FOLDER).with_suffix("").as_posix() for path in WORDING_FOLDER.rglob("*.yaml")}
-    assert {name for name in names - {"common"} if stock_wording(name).typed} == set(SAYS)
+    # Those of the open floor are walked by test_demands.py.
+    assert {name for name in names - {"common"} if stock_wording(name).typed} == {*SAYS, *STAGES}
     assert {f"rules/{name}" for name in SENTENCES} <= set(SAYS)
 
 

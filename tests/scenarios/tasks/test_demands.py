@@ -1,4 +1,4 @@
-"""Every reading of every template, in every split: its words, its declared demands and its checks agree."""
+"""Every reading of every template, in every split and typed: its words, its declared demands and its checks agree."""
 
 import re
 
@@ -9,7 +9,6 @@ from flyproof.scenarios.suite import load_suite
 from flyproof.scenarios.wording import Wording, declared_demands, implied_demands, readings, unmarked
 
 OPEN_FLOOR = [entry.scenario for entry in load_suite("smoke").entries]
-SPLITS = ("train", "val", "test")
 STAGES = {
     stage.task: (name, stage)
     for name in reversed(OPEN_FLOOR)
@@ -29,9 +28,10 @@ SAYS = {
     "facing": r"facing (it|them|the \{)|keep facing|watch|(camera|eyes|nose) on|in view|in sight"
     r"|in the (picture|middle)|look(ing)? at|inspect"
     r"|(scan|face|check|survey|examine) the \{|film|pointed at|nose toward|ahead of you",
-    "heading": r"without (turning|rotating)(?! a?round)|(don't|do not) turn(?! a?round)|(keep|hold)\w* your heading"
+    "heading": r"(without|w/o) (turning|rotating)(?! a?round)|(don'?t|do not) turn(?! a?round)"
+    r"|(keep|hold)\w* your heading"
     r"|sideways|crab|strafe|sidestep|lateral|facing (forward|ahead|the same way)|no yaw|heading unchanged",
-    "unturned": r"(without turning|don't turn) a?round",
+    "unturned": r"(without turning|don'?t turn) a?round",
     "level": r"\blevel\b|this height|your height|your altitude|straight (line|move|run|flight)",
     "spot": r"in place|on the spot|stay put|without moving|where you are|your position|own axis",
     "square": r"(^|(move|fly|go|head|shift|travel|drone|off|way|over) )(to (the|your) )?\{direction\}",
@@ -71,7 +71,7 @@ JUDGED_BY = {
 
 def demands_of(stage):
     """Each reading's words, with what the generator takes them to demand."""
-    for template in {template for split in SPLITS for template in stage.wording.of(split)}:
+    for template in stage.wording.templates():
         for reading in readings(template, marked=True):
             words, marks = unmarked(reading), declared_demands(reading)
             yield words, marks if "{+" in template else implied_demands(re.sub(r"\{\w+\}", "it", words))

@@ -115,7 +115,8 @@ def test_an_unknown_name_points_to_the_nearest():
 
 
 def test_the_shipped_suites():
-    assert suite_names() == ["motion-1000", "routes", "smoke", "warefly", "warehouse-500", "warehouse-smoke"]
+    open_floor = ["motion-1000", "motion-typed", "routes", "smoke", "warefly"]
+    assert suite_names() == [*open_floor, "warehouse-500", "warehouse-smoke"]
     assert (
         sorted(entry.scenario for name in ("smoke", "warehouse-smoke") for entry in load_suite(name).entries)
         == scenario_names()

@@ -68,7 +68,7 @@ def export_graph(network: nn.Module, graph: Graph) -> bytes:
     with _quiet(), _evaluating(network), torch.no_grad():
         program = torch.onnx.export(
             _Caller(network, graph).eval(),
-            tuple(example.detach().clone() for example in graph.inputs.values()),
+            tuple(_widened(example, free[name]) for name, example in graph.inputs.items()),
             input_names=list(graph.inputs),
             dynamic_shapes=(shapes,) if any(shapes) else None,
             opset_version=OPSET,
@@ -100,10 +100,16 @@ class _Caller(nn.Module):
         self.network, self._graph = network, graph
         self._by_name = graph.inputs.keys() <= inspect.signature(graph.call).parameters.keys()
 
-    def forward(self, *inputs: Tensor) -> Any:
-        if self._by_name:
-            return self._graph.call(**dict(zip(self._graph.inputs, inputs, strict=True)))
-        return self._graph.call(*inputs)
+    def forward(self, *inputs: Tensor) -> Tensor | tuple[Tensor, ...]:
+        named = dict(zip(self._graph.inputs, inputs, strict=True))
+        outputs = self._graph.call(**named) if self._by_name else self._graph.call(*inputs)
+        # An input that is returned as it is would lose its name to the output.
+        return outputs.clone() if isinstance(outputs, Tensor) else tuple(output.clone() for output in outputs)
+
+
+def _widened(example: Tensor, free: Collection[int]) -> Tensor:
+    """A copy with no free axis of size one, from which torch would export a graph that is wrong at other sizes."""
+    return example.detach().repeat([2 if axis in free and size == 1 else 1 for axis, size in enumerate(example.shape)])
 
 
 def _stored(name: str, tensor: Tensor) -> Tensor:

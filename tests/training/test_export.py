@@ -24,15 +24,15 @@ class Small(nn.Module):
         self.scale = nn.Parameter(torch.tensor(0.02))
         self.stem = nn.Sequential(nn.Conv2d(3, 16, 3), nn.BatchNorm2d(16), nn.GELU(), nn.Dropout(0.5))
         self.out, self.tied = nn.Linear(16, 16), nn.Linear(16, 16)
+        self.attend = nn.TransformerEncoderLayer(16, 2, 32, batch_first=True, norm_first=True)
         self.tied.weight = self.out.weight
 
     def read(self, ids):
-        words = self.out(self.table[ids].float() * self.scale + self.ramp)[:, None]
-        return nn.functional.scaled_dot_product_attention(words, words, words)[:, 0]
+        return self.attend(self.out(self.table[ids].float() * self.scale + self.ramp))
 
     def forward(self, image, noise):
         features = self.stem(image.permute(0, 3, 1, 2) / 255).mean((2, 3))
-        return self.tied(features) + noise, features.argmax(-1)
+        return self.tied(features) + noise, features.argmax(-1), noise
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,7 @@ def stored(tmp_path_factory):
     network, path = Small().half().float(), tmp_path_factory.mktemp("export") / "small.safetensors"
     examples = {"noise": torch.zeros(1, 16), "image": torch.zeros(1, 8, 8, 3, dtype=torch.uint8)}
     graphs = {
-        "read": Graph(network.read, {"tokens": torch.zeros(2, 5, dtype=torch.long)}, {"tokens": [0, 1]}),
+        "read": Graph(network.read, {"tokens": torch.zeros(1, 5, dtype=torch.long)}, {"tokens": [0, 1]}),
         "look": Graph(network.forward, examples, {"image": [0], "noise": [0]}),
     }
     save_network(path, "small", network, graphs, {"rate": 2})

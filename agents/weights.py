@@ -82,10 +82,6 @@ def read_metadata(path: Path, model: str) -> dict[str, Any]:
         raise InputError(f"{path}: written by a newer Flyproof (format {version}); upgrade.")
     if held != model:
         raise InputError(f"{path} holds {held} weights, not {model} weights.")
-    if (model, version) == ("diffwam", 1):
-        raise InputError(
-            f"{path}: diffwam weights of format 1 are no longer read; use the shipped ones, or train again."
-        )
     return metadata
 
 

@@ -14,7 +14,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from flyproof.agents.networks.text import Words
+from flyproof.agents.format2.reading import tokens_of
 
 ROOT = Path(__file__).parents[2]
 # What each asks of the packages that Flyproof also names.
@@ -31,11 +31,11 @@ TOKENS = {
 }
 BOTH = f"""
 from transformers import AutoTokenizer
-from flyproof.agents.networks.text import Words
+from flyproof.agents.format2.reading import tokens_of
 from flyproof.runners import evaluate
 theirs = AutoTokenizer.from_pretrained("sentence-transformers/all-MiniLM-L6-v2")
 for text, tokens in {TOKENS!r}.items():
-    assert Words().tokens(text) == theirs.encode(text, add_special_tokens=False) == tokens, text
+    assert tokens_of(text) == theirs.encode(text, add_special_tokens=False) == tokens, text
 run = evaluate("diffwam", scenario="navigate", episodes=3, video="none", workers=0, out="run")
 assert any(result.outcome == "passed" for result in run.results)
 """
@@ -56,8 +56,7 @@ def test_the_pinned_versions_suit_both_flyproof_and_the_other_project(project):
 
 
 def test_the_installed_tokenizers_gives_the_tokens_that_the_weights_were_trained_on():
-    words = Words()
-    assert {text: words.tokens(text) for text in TOKENS} == TOKENS
+    assert {text: tokens_of(text) for text in TOKENS} == TOKENS
 
 
 @pytest.mark.heavy

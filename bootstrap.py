@@ -1,7 +1,8 @@
 """Run Python in this checkout's `.venv`, first making it and installing the pinned versions if that is needed.
 
 python3 bootstrap.py runners/closed_loop.py --agent diffwam --scenario orbit
-python3 bootstrap.py --dev -m pytest      # --dev adds the test and lint tools
+python3 bootstrap.py --train              # --train adds torch, for `.venv/bin/flyproof train`
+python3 bootstrap.py --dev -m pytest      # --dev adds every extra, and the test and lint tools
 """
 
 import hashlib
@@ -14,6 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+EXTRAS = ["", "[train]", "[dev]"]  # each holds those before it
 
 
 def install(extras: str) -> None:
@@ -21,7 +23,7 @@ def install(extras: str) -> None:
     pins = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
     digest = hashlib.sha256(pins + bytes(ROOT)).hexdigest()
     stamp = VENV / "installed.txt"
-    if stamp.exists() and stamp.read_text() in (digest + extras, digest + "[dev]"):
+    if stamp.exists() and stamp.read_text() in {digest + each for each in EXTRAS[EXTRAS.index(extras) :]}:
         return
     print(f"Setting up {VENV} ...", file=sys.stderr)
     if not PYTHON.exists():
@@ -35,9 +37,9 @@ def install(extras: str) -> None:
 def main(arguments: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - this runs before anything has checked
         sys.exit(f"Flyproof needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
-    dev = arguments[:1] == ["--dev"]
-    install("[dev]" if dev else "")
-    command = [str(PYTHON), *arguments[dev:]]
+    chosen = arguments[:1] in (["--train"], ["--dev"])
+    install(f"[{arguments[0][2:]}]" if chosen else "")
+    command = [str(PYTHON), *arguments[chosen:]]
     if len(command) == 1:
         return
     if os.name == "nt":  # exec there returns to the prompt before the program ends

@@ -14,13 +14,13 @@ import torch
 from numpy.typing import NDArray
 
 from flyproof.agents.ppo import STATE_WIDTH, state_features
-from flyproof.agents.weights import load_tensors, save_tensors
 from flyproof.core.errors import import_extra
 from flyproof.core.storage import write_file
 from flyproof.envs.environment import FlightEnv
 from flyproof.envs.spaces import FAR
 from flyproof.scenarios.scenario import load_scenario
 from flyproof.scenarios.vehicle import Vehicle
+from flyproof.training.checkpoints import load_tensors, save_tensors
 from flyproof.training.long_jobs import Job, claim_folder
 
 WEIGHTS = "ppo.safetensors"

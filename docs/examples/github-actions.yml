@@ -22,11 +22,8 @@ jobs:
       - uses: actions/setup-python@v7
         with: {python-version: "3.11", cache: pip}
       - name: Install
-        # The CPU build of torch goes first: PyPI's Linux build brings gigabytes of CUDA libraries.
         # requirements.txt pins Flyproof, because a baseline belongs to its versions of the scenarios and checks.
-        run: |
-          pip install torch==2.13.0 --index-url https://download.pytorch.org/whl/cpu
-          pip install -r requirements.txt
+        run: pip install -r requirements.txt
       - name: Fly
         env:
           SHARD: ${{ matrix.shard }}
@@ -48,9 +45,7 @@ jobs:
       - uses: actions/setup-python@v7
         with: {python-version: "3.11", cache: pip}
       - name: Install
-        run: |
-          pip install torch==2.13.0 --index-url https://download.pytorch.org/whl/cpu
-          pip install -r requirements.txt
+        run: pip install -r requirements.txt
       - uses: actions/download-artifact@v8
         with: {pattern: "shard-*", path: shards}
       - name: Merge

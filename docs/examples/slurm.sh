@@ -5,7 +5,7 @@
 #   bash slurm.sh my_policy:MyAgent motion-1000 baselines/motion-1000.json runs/checkpoint-42
 #
 # After a time-out or a lost node, run the same line again: each shard flies only what it lacks.
-# On nodes with no GPU, install the CPU build of torch before Flyproof:
+# If your policy needs torch and the nodes have no GPU, install its CPU build first:
 #
 #   pip install torch==2.13.0 --index-url https://download.pytorch.org/whl/cpu
 set -euo pipefail

@@ -30,7 +30,7 @@ from flyproof.runners.batch.process import ProcessWorker
 from flyproof.runners.options import ExecutionOptions, RunArguments, usable_cores
 from flyproof.runners.records import Fingerprints, RunInfo
 
-_PACKAGES = ("flyproof", "numpy", "scipy", "numba", "pybullet", "pybullet-arm64", "torch")
+_PACKAGES = ("flyproof", "numpy", "scipy", "numba", "pybullet", "pybullet-arm64", "onnxruntime", "torch")
 _WARM_UP_EPISODES = 10  # tried, or one of each scenario, before a policy is taken to give no valid plan at all
 _log = logging.getLogger("flyproof")
 

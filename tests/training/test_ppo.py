@@ -7,11 +7,11 @@ from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 
 from flyproof.agents.registry import load_agent
-from flyproof.agents.weights import load_tensors
 from flyproof.core.errors import InputError
 from flyproof.envs import environment_id
 from flyproof.envs.spaces import decode_instruction
 from flyproof.training import ppo
+from flyproof.training.checkpoints import load_tensors
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Whether a proposal is safe to commit to."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from flyproof.agents.trajectory import Trajectory, Z
 from flyproof.core.frames import Floats
@@ -50,28 +51,55 @@ def objection(proposal: Trajectory, observation: Observation, vehicle: Vehicle) 
         return fault
     if observation.depth is None:
         return None
-    points, level = _surfaces(observation, vehicle)
-    for position, velocity in zip(*_sampled(proposal), strict=False):
+    positions, velocities = _sampled(proposal)
+    positions, surfaces = positions[: len(velocities)], _Surfaces(observation, vehicle)
+    hull = np.array([vehicle.radius, vehicle.radius, vehicle.height])
+    pixels, points = surfaces.within(positions.min(0) - hull, positions.max(0) + hull)
+    for position, velocity in zip(positions, velocities, strict=True) if len(points) else ():
         offsets = points - position
         touched = (np.hypot(offsets[:, 0], offsets[:, 1]) < vehicle.radius) & (np.abs(offsets[:, Z]) < vehicle.height)
         if touched.any():
             gentle = -LANDING_SINK <= velocity[Z] <= 0 and np.hypot(*velocity[:2]) <= LANDING_DRIFT
-            return None if gentle and level[touched].mean() > 0.5 else "blocked in the depth image"
+            return None if gentle and surfaces.are_level(pixels[touched]).mean() > 0.5 else "blocked in the depth image"
     return None
 
 
-def _surfaces(observation: Observation, vehicle: Vehicle) -> tuple[Floats, np.ndarray]:
-    """The depth image as points in the odometry frame, and which of them lie on a level surface."""
-    assert observation.depth is not None
-    depth = np.where(np.isfinite(observation.depth) & (observation.depth > 0), observation.depth, np.nan)
-    height, width = depth.shape
-    focal = width / 2 / np.tan(np.radians(vehicle.camera.fov_deg) / 2)
-    right, down = np.meshgrid(np.arange(width) - (width - 1) / 2, np.arange(height) - (height - 1) / 2)
-    optical = np.stack([right / focal, down / focal, np.ones_like(right)], axis=-1) * depth[..., None]
-    odometry, taken = observation.odometry, observation.cameras.get(FORWARD)  # a slow camera's image is from earlier
-    origin, turn = (taken.position, taken.rotation) if taken else (odometry.camera_position, odometry.camera_rotation)
-    points = origin + optical @ turn.T
-    normals = np.cross(*np.gradient(points, axis=(0, 1)))
-    level = np.abs(normals[..., Z]) > LEVEL_NORMAL * np.linalg.norm(normals, axis=-1)
-    seen = ~np.isnan(depth)
-    return points[seen], level[seen]
+class _Surfaces:
+    """The depth image as points in the odometry frame. Few of them are near a path, so only those are worked out."""
+
+    def __init__(self, observation: Observation, vehicle: Vehicle) -> None:
+        assert observation.depth is not None
+        self._depth = observation.depth
+        height, width = self._depth.shape
+        focal = width / 2 / np.tan(np.radians(vehicle.camera.fov_deg) / 2)
+        self._right, self._down = ((np.arange(side) - (side - 1) / 2) / focal for side in (width, height))
+        odometry, taken = observation.odometry, observation.cameras.get(FORWARD)  # a slow camera's image is older
+        self._origin = taken.position if taken else odometry.camera_position
+        self._turn = taken.rotation if taken else odometry.camera_rotation
+
+    def within(self, low: Floats, high: Floats) -> tuple[NDArray[np.intp], Floats]:
+        """The flat indices of the pixels whose points lie in a box, and those points."""
+        right, down, ahead = self._turn[Z]
+        slopes = (right * self._right).astype(np.float32) + (down * self._down + ahead).astype(np.float32)[:, None]
+        with np.errstate(invalid="ignore"):  # a level ray to the empty sky
+            rises = slopes * self._depth
+        bottom, top = float(low[Z] - self._origin[Z]), float(high[Z] - self._origin[Z])
+        pixels = np.flatnonzero((rises > bottom) & (rises < top) & (self._depth > 0))
+        points = self._points(*np.divmod(pixels, len(self._right)))
+        inside = ((points > low) & (points < high)).all(1)
+        return pixels[inside], points[inside]
+
+    def are_level(self, pixels: NDArray[np.intp]) -> NDArray[np.bool_]:
+        rows, columns = np.divmod(pixels, len(self._right))
+        above, below = np.maximum(rows - 1, 0), np.minimum(rows + 1, len(self._down) - 1)
+        left, right = np.maximum(columns - 1, 0), np.minimum(columns + 1, len(self._right) - 1)
+        down = self._points(below, columns) - self._points(above, columns)
+        normals = np.cross(down, self._points(rows, right) - self._points(rows, left))
+        return np.abs(normals[:, Z]) > LEVEL_NORMAL * np.linalg.norm(normals, axis=1)
+
+    def _points(self, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Floats:
+        """NaN where there is no reading."""
+        depth = self._depth[rows, columns]
+        depth = np.where(np.isfinite(depth) & (depth > 0), depth, np.nan)
+        rays = np.column_stack([self._right[columns], self._down[rows], np.ones(len(rows))])
+        return self._origin + (rays * depth[:, None]) @ self._turn.T

@@ -152,9 +152,11 @@ def make_episode(
     return make(opposite, instruction)
 
 
-def make_pair(scenario: Scenario, seed: int, split: Split = "test") -> tuple[Episode, Episode]:
+def make_pair(
+    scenario: Scenario, seed: int, split: Split = "test", vehicle: Vehicle = DEFAULT_VEHICLE
+) -> tuple[Episode, Episode]:
     """The episode of that seed and its opposite, for the price of one scene."""
-    make = _episode_maker(scenario, seed, split, DEFAULT_VEHICLE, scenario.disturbance)
+    make = _episode_maker(scenario, seed, split, vehicle, scenario.disturbance)
     return make(False, None), make(True, None)
 
 

@@ -33,7 +33,9 @@ def nearest_in_cells(depth: Depth, box: Floats) -> Depth:
     """(96,): the least depth in each cell of a crop, so that a thin thing is not lost against what is behind it."""
     left, top, right, bottom = np.rint(box).astype(int).tolist()
     inside = depth[top:bottom, left:right]
-    rows, columns = (np.arange(count) * side // count for count, side in zip(CROP_CELLS[::-1], inside.shape, strict=True))
+    rows, columns = (
+        np.arange(count) * side // count for count, side in zip(CROP_CELLS[::-1], inside.shape, strict=True)
+    )
     return np.minimum.reduceat(np.minimum.reduceat(inside, rows, axis=0), columns, axis=1).ravel()
 
 

@@ -76,6 +76,10 @@ class Sights:
         rotation = rotation_matrix(pose.quaternion) @ OPTICAL_AXES
         return View(frame, Intrinsics.of(fov_deg, size, size), pose.position, rotation, time)
 
+    def clearance(self, points: Floats, time: float) -> float:
+        """From the nearest of these (N, 3) to anything solid."""
+        return self._renderer.nearest(points, time)[0]
+
     def tops_at(self, time: float) -> Floats:
         """Of every object."""
         for mover in self.scene.movers:

@@ -1,0 +1,1 @@
+"""Training DiffWAM: the rewriter, the video model with self-play, then the readouts."""

@@ -1,0 +1,109 @@
+"""The recipe behind the shipped `diffwam`: teach the rewriter, train the video model, freeze both, train readouts."""
+
+from copy import deepcopy
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+import torch
+from pydantic import Field, PositiveInt
+
+from flyproof.agents.vision import seeing
+from flyproof.scenarios.scenario import load_scenario
+from flyproof.training.long_jobs import Job, claim_folder
+from flyproof.training.shards import Log, Shards
+from flyproof.training.trainer import best_device, fit
+from flyproof.training.wam.critic import reconstruction_losses
+from flyproof.training.wam.lessons import ERRANDS, films_path
+from flyproof.training.wam.network import DiffWamNetwork
+from flyproof.training.wam.readout import Readout, Tapping
+from flyproof.training.wam.rewriter import Rewriter
+from flyproof.training.wam.rounds import Round, draws_of, teach
+from flyproof.training.wam.stages import readout_losses, self_play_losses, world_losses
+
+SHARES = {
+    **dict.fromkeys(["forward", "translate", "vertical", "rotate", "inventory"], 1),
+    **dict.fromkeys(["forward-turn", "mission", "follow", "dock", "scan"], 2),
+    **dict.fromkeys(["navigate", "orbit", "retreat", "shape", "approach", "explore"], 3),
+    **dict.fromkeys(["land", "between", "route", "locate", "shadow"], 4),
+    **dict.fromkeys(["bypass", "search", "traverse", "ground", "lane"], 6),
+    **dict.fromkeys(["precise", "retarget", "crossing", "decline"], 8),
+    **dict.fromkeys(["detour", "refer"], 11),
+    **{"navigate+errands": 4, "search+errands": 3, "land+errands": 2, "approach+errands": 1},
+}
+VARIANTS = {"flash": Tapping(evaluations=1), "full": Tapping(), "one-depth": Tapping(depths=1), "s2": Tapping()}
+
+
+class Recipe(Job):
+    """The defaults made the shipped weights."""
+
+    format: Literal[3] = 3  # type: ignore[assignment]
+    vision: Path | None = None  # the detector and recogniser to fly with; None: the shipped
+    scenarios: dict[str, PositiveInt] = Field(default=SHARES, min_length=1)  # scenes in one shard
+    rounds: tuple[Round, ...] = Field(default=(Round(shards=16, steps=2000, rate=3e-3),), min_length=1)
+    width: int = Field(default=384, ge=32)  # of the rewriter
+    blocks: PositiveInt = 3
+    video_steps: PositiveInt = 5000
+    reconstructor_steps: PositiveInt = 1500
+    self_play_steps: PositiveInt = 200
+    readout_steps: PositiveInt = 4000  # of the one readout that every variant starts from
+    variant_steps: PositiveInt = 400
+    control: bool = True  # also train that readout on a video model that never had the video loss
+
+
+def train(recipe: Recipe, folder: Path, workers: int | None, log: Log) -> Path:
+    """Make whatever `folder` still lacks, and return the finished weight file."""
+    # A misspelt scenario must not claim the folder.
+    names = sorted({load_scenario(name.removesuffix(ERRANDS)).name for name in recipe.scenarios})
+    metadata = {"scenarios": names, "recipe": recipe.model_dump(exclude={"vision"})}
+    with claim_folder(folder, recipe):
+        torch.manual_seed(0)
+        network = DiffWamNetwork(Rewriter(recipe.width, recipe.blocks)).to(best_device())
+        untrained, vision = deepcopy(network.video), recipe.vision or seeing.SHIPPED
+        rounds = list(teach(network.rewriter, recipe.rounds, recipe.scenarios, vision, folder, workers, log))
+        lessons = Shards([path for paths in rounds for path in paths])
+        _train_video(network, recipe, Shards(list(map(films_path, rounds[0]))), folder, metadata, log)
+        _train_readouts(network, recipe, lessons, VARIANTS, folder / "readout", log)
+        network.save(folder / "variants.safetensors", metadata)
+        del network.readouts["one-depth"], network.readouts["s2"]
+        network.save(folder / "diffwam.safetensors", metadata)
+        if recipe.control:
+            network.video = untrained
+            _train_readouts(network, recipe, lessons, {"flash": VARIANTS["flash"]}, folder / "control-readout", log)
+            network.save(folder / "control.safetensors", metadata)
+    return folder / "diffwam.safetensors"
+
+
+def _train_video(
+    network: DiffWamNetwork, recipe: Recipe, films: Shards, folder: Path, metadata: dict[str, Any], log: Log
+) -> None:
+    fit(
+        network.video,
+        partial(world_losses, network, films),
+        recipe.video_steps,
+        4e-3,
+        folder / "video.safetensors",
+        log,
+    )
+    losses = partial(reconstruction_losses, network.reconstructor, films)
+    fit(network.reconstructor, losses, recipe.reconstructor_steps, 3e-3, folder / "reconstructor.safetensors", log)
+    network.reconstructor.eval()
+    network.save(folder / "before-self-play.safetensors", metadata)
+    losses = partial(self_play_losses, network, films)
+    fit(network.video, losses, recipe.self_play_steps, 4e-4, folder / "self-play.safetensors", log)
+
+
+def _train_readouts(
+    network: DiffWamNetwork, recipe: Recipe, lessons: Shards, variants: dict[str, Tapping], stem: Path, log: Log
+) -> None:
+    """The variants part from one readout, to be compared on the same frames at a fraction of the cost."""
+    torch.manual_seed(0)
+    common, draw = Readout(VARIANTS["flash"]).to(best_device()), draws_of(lessons)
+    network.readouts = torch.nn.ModuleDict({"readout": common})
+    losses = partial(readout_losses, network, lessons, draw, ())
+    fit(common, losses, recipe.readout_steps, 2e-3, stem.with_suffix(".safetensors"), log)
+    network.readouts = torch.nn.ModuleDict({name: Readout(each) for name, each in variants.items()})
+    for readout in network.readouts.to(best_device()).values():
+        readout.load_state_dict(common.state_dict())
+    losses = partial(readout_losses, network, lessons, draw, variants.keys() & {"s2"})
+    fit(network.readouts, losses, recipe.variant_steps, 3e-4, stem.with_name(f"{stem.name}s.safetensors"), log)

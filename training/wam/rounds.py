@@ -1,0 +1,54 @@
+"""Teaching the rewriter by DAgger: it learns from the teacher's flights, and then from its own, round by round."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from pydantic import PositiveFloat, PositiveInt
+
+from flyproof.core.settings import Settings
+from flyproof.training.export import Graph, save_network
+from flyproof.training.shards import Draws, Log, Shards, collect_shards
+from flyproof.training.trainer import fit
+from flyproof.training.wam.lessons import SITUATION, write_lessons
+from flyproof.training.wam.rewriter import Rewriter, rewriter_losses
+
+OPENING = 3  # frames of a stage, in which the words and not the flight so far pick the target
+
+
+class Round(Settings):
+    shards: PositiveInt
+    steps: PositiveInt
+    rate: PositiveFloat = 2e-3
+
+
+def teach(
+    rewriter: Rewriter,
+    rounds: Sequence[Round],
+    scenarios: Mapping[str, int],
+    vision: Path,
+    folder: Path,
+    workers: int | None,
+    log: Log,
+) -> Iterator[list[Path]]:
+    """Yields each round's shards, once it has learned from them and from all before."""
+    turns, paths, pupil = list(Counter(scenarios).elements()), list[Path](), None
+    for number, one in enumerate(rounds):
+        write = partial(write_lessons, turns, vision, pupil, len(paths))
+        paths += (fresh := collect_shards(folder, f"round-{number}", one.shards, write, workers, log))
+        lessons = Shards(paths)
+        losses = partial(rewriter_losses, rewriter, lessons, draws_of(lessons))
+        fit(rewriter, losses, one.steps, one.rate, folder / f"rewriter-{number}.safetensors", log)
+        if not (pupil := folder / f"pupil-{number}.safetensors").exists():
+            example = {name: torch.zeros(1, *shape).to(rewriter.head.weight) for name, shape in SITUATION.items()}
+            save_network(pupil, "rewriter", rewriter, {"rewrite": Graph(rewriter.fly, example)}, {})
+        yield fresh
+
+
+def draws_of(lessons: Shards) -> Draws:
+    """A rare verb is drawn more often than its share, and so is a stage's opening."""
+    verbs = lessons.column("verb")
+    return Draws(np.bincount(verbs)[verbs] ** -0.15 * (1 + (lessons.column("age") < OPENING)))

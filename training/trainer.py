@@ -51,25 +51,23 @@ class _StayInFloat32(TorchFunctionMode):
 
 
 def fit(
-    model: nn.Module, losses: Losses, steps: int, rate: float, checkpoint: Path, log: Callable[[str], None]
+    model: nn.Module,
+    losses: Losses,
+    steps: int,
+    rate: float,
+    checkpoint: Path,
+    log: Callable[[str], None],
+    optimisers: list[torch.optim.Optimizer] | None = None,
 ) -> None:
-    """Muon on the hidden matrices and AdamW on the rest. Each step's batch depends on the step's number alone."""
-    linear = (module.weight for module in model.modules() if isinstance(module, nn.Linear))
-    matrices = [weight for weight in linear if min(weight.shape) >= 32]
-    others = [parameter for parameter in model.parameters() if not any(parameter is matrix for matrix in matrices)]
-    optimisers: list[torch.optim.Optimizer] = []
-    if matrices:
-        optimisers.append(
-            torch.optim.Muon(matrices, rate, weight_decay=0.05, ns_steps=4, adjust_lr_fn="match_rms_adamw")
-        )
-    optimisers.append(torch.optim.AdamW(others, lr=rate, betas=(0.9, 0.98), weight_decay=0.0, fused=True))
-    stepping = nullcontext() if fastest_precision(others[0].device) == torch.bfloat16 else _StayInFloat32()
+    """Each step's batch depends on the step's number alone. `optimisers` replace the usual ones, and get `rate` too."""
+    optimisers, device = optimisers or _usual_optimisers(model, rate), next(model.parameters()).device
+    stepping = nullcontext() if fastest_precision(device) == torch.bfloat16 else _StayInFloat32()
     first = _restore(checkpoint, model, optimisers) if checkpoint.exists() else 0
     history: defaultdict[str, list[float]] = defaultdict(list)
     started = time.monotonic()
     for step in range(first, steps):
         torch.manual_seed(step)
-        with reduced_precision(others[0].device):
+        with reduced_precision(device):
             terms = losses(np.random.default_rng(step))
         model.zero_grad()
         torch.stack([term for name, term in terms.items() if not name.startswith("_")]).sum().backward()
@@ -85,6 +83,20 @@ def fit(
             means = " ".join(f"{name} {np.nanmean(values):.3f}" for name, values in history.items())
             log(f"{checkpoint.stem} {step + 1}/{steps} ({time.monotonic() - started:.0f} s): {means}")
             history.clear()
+
+
+def _usual_optimisers(model: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
+    """Muon on the hidden matrices and AdamW on the rest."""
+    linear = (module.weight for module in model.modules() if isinstance(module, nn.Linear))
+    matrices = [weight for weight in linear if min(weight.shape) >= 32]
+    others = [parameter for parameter in model.parameters() if not any(parameter is matrix for matrix in matrices)]
+    optimisers: list[torch.optim.Optimizer] = []
+    if matrices:
+        optimisers.append(
+            torch.optim.Muon(matrices, rate, weight_decay=0.05, ns_steps=4, adjust_lr_fn="match_rms_adamw")
+        )
+    optimisers.append(torch.optim.AdamW(others, lr=rate, betas=(0.9, 0.98), weight_decay=0.0, fused=True))
+    return optimisers
 
 
 def _store(path: Path, model: nn.Module, optimisers: list[torch.optim.Optimizer], step: int) -> None:

@@ -8,7 +8,7 @@ from scipy.interpolate import CubicHermiteSpline
 
 from flyproof.agents.executors.aims import Aims
 from flyproof.agents.executors.base import TIME_SLACK, Executor, Request
-from flyproof.agents.executors.feasibility import objection, slowed
+from flyproof.agents.executors.feasibility import slowed, vetted
 from flyproof.agents.plans import Stop
 from flyproof.agents.trajectory import MATCH_WEIGHTS, Trajectory, anchor, state_of, track
 from flyproof.core.frames import Floats
@@ -68,15 +68,14 @@ class FastDreamer(Executor):
             spare = SHORTEST - rest.times[0]
             states = np.vstack([proposal.states[0], rest.states + drift * spare])
             proposal = Trajectory(np.append(0.0, rest.times + spare), states)
-        proposal = slowed(proposal, self.vehicle, SHORTEST)
-        fault = objection(proposal, request.observation, self.vehicle)
-        self._refused = fault is not None
-        if fault:
-            request.status = f"rejected: {fault}"
+        safe = vetted(slowed(proposal, self.vehicle, SHORTEST), request.observation, self.vehicle, SHORTEST)
+        self._refused = isinstance(safe, str)
+        if isinstance(safe, str):
+            request.status = f"rejected: {safe}"
             return
         if self._early is not None:
             self._early[0].status = "rejected: superseded"
-        self._early, self._newest_capture = (request, proposal), request.capture
+        self._early, self._newest_capture = (request, safe), request.capture
 
     def setpoint(self, time: float, odometry: Odometry) -> Setpoint:
         state = state_of(odometry)

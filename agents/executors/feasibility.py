@@ -14,6 +14,7 @@ MAX_ACCELERATION = 6.0  # m/s^2
 COMFORTABLE = 0.5  # of the vehicle's top speeds, at which even a reversal is not too abrupt
 LANDING_SINK = 0.7  # m/s
 LANDING_DRIFT = 0.6  # m/s
+SHORT_OF_IT = 0.4  # s before an obstacle at which a proposal is cut
 LEVEL_NORMAL = 0.9  # the least vertical component of a landing surface's normal
 
 
@@ -45,22 +46,33 @@ def _too_quick(proposal: Trajectory, vehicle: Vehicle) -> str | None:
     return None
 
 
-def objection(proposal: Trajectory, observation: Observation, vehicle: Vehicle) -> str | None:
-    """Why the proposal must not be flown, or None. Clearance is checked when the observation has a depth image."""
+def vetted(proposal: Trajectory, observation: Observation, vehicle: Vehicle, least: float) -> Trajectory | str:
+    """As much of the proposal as is safe to fly, or why none is. Clearance is checked if there is a depth image.
+
+    A proposal that is blocked only after `least` seconds is cut short, since the next will be there long before.
+    """
     if fault := _too_quick(proposal, vehicle):
         return fault
-    if observation.depth is None:
-        return None
+    if observation.depth is None or (blocked := _blocked_at(proposal, observation, vehicle)) is None:
+        return proposal
+    if (clear := blocked - SHORT_OF_IT) < least:
+        return "blocked in the depth image"
+    times = np.append(proposal.times[proposal.times < clear - 1e-6], clear)
+    return Trajectory(times, proposal.at(times))
+
+
+def _blocked_at(proposal: Trajectory, observation: Observation, vehicle: Vehicle) -> float | None:
+    """When it first comes to a surface that it is neither leaving upwards nor landing on."""
     positions, velocities = _sampled(proposal)
     positions, surfaces = positions[: len(velocities)], _Surfaces(observation, vehicle)
     hull = np.array([vehicle.radius, vehicle.radius, vehicle.height])
     pixels, points = surfaces.within(positions.min(0) - hull, positions.max(0) + hull)
-    for position, velocity in zip(positions, velocities, strict=True) if len(points) else ():
+    for at, (position, velocity) in enumerate(zip(positions, velocities, strict=True) if len(points) else ()):
         offsets = points - position
         touched = (np.hypot(offsets[:, 0], offsets[:, 1]) < vehicle.radius) & (np.abs(offsets[:, Z]) < vehicle.height)
-        if touched.any():
+        if touched.any() and not (velocity[Z] > 0 and (offsets[touched, Z] < 0).all()):
             gentle = -LANDING_SINK <= velocity[Z] <= 0 and np.hypot(*velocity[:2]) <= LANDING_DRIFT
-            return None if gentle and surfaces.are_level(pixels[touched]).mean() > 0.5 else "blocked in the depth image"
+            return None if gentle and surfaces.are_level(pixels[touched]).mean() > 0.5 else at * WINDOW / 4
     return None
 
 

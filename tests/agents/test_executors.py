@@ -7,7 +7,7 @@ from flyproof.agents import Steps, Velocities
 from flyproof.agents.executors import EXECUTORS
 from flyproof.agents.executors.base import Request
 from flyproof.agents.executors.fastdreamer import RESERVE, flown_progress
-from flyproof.agents.executors.feasibility import objection
+from flyproof.agents.executors.feasibility import vetted
 from flyproof.agents.trajectory import anchor
 from flyproof.core.frames import turned
 from flyproof.scenarios.vehicle import Vehicle
@@ -127,11 +127,24 @@ def test_a_path_that_crosses_itself_is_joined_where_the_flight_has_got_to(observ
         (cruise(forward=3), 0, "too fast"),
         (cruise(forward=0, up=2), 0, "too steep"),
         (Velocities(np.array([[1.9, 0, 0, 0], [-1.9, 0, 0, 0]]), period=0.5), 0, "too abrupt"),
-        (cruise(forward=1), 0, "blocked in the depth image"),
+        (cruise(forward=1.5), 0, "blocked in the depth image"),
         (cruise(forward=0, up=-0.5), -math.pi / 2, None),
-        (cruise(forward=0, up=-0.95), -math.pi / 2, "blocked in the depth image"),
     ],
 )
 def test_proposals_are_checked_against_a_surface_two_metres_off(observe, plan, tilt, expected):
     observation = observe(tilt=tilt, depth=np.full((64, 64), 2.0, np.float32))
-    assert objection(anchor(plan, observation.odometry), observation, Vehicle()) == expected
+    proposal = anchor(plan, observation.odometry)
+    assert vetted(proposal, observation, Vehicle(), 1.2) == (expected or proposal)
+
+
+@pytest.mark.parametrize(("plan", "tilt"), [(cruise(forward=1), 0), (cruise(forward=0, up=-0.95), -math.pi / 2)])
+def test_a_proposal_that_is_blocked_far_ahead_is_flown_to_short_of_there(observe, plan, tilt):
+    observation = observe(tilt=tilt, depth=np.full((64, 64), 2.0, np.float32))
+    safe = vetted(anchor(plan, observation.odometry), observation, Vehicle(), 1.2)
+    assert 1.2 < np.linalg.norm(safe.states[-1, :3] - safe.states[0, :3]) < 1.7
+
+
+def test_the_ground_under_a_vehicle_does_not_block_its_take_off(observe):
+    observation = observe(tilt=-math.pi / 2, depth=np.full((64, 64), 0.05, np.float32))
+    proposal = anchor(cruise(forward=0, up=0.5), observation.odometry)
+    assert vetted(proposal, observation, Vehicle(), 1.2) is proposal

@@ -7,7 +7,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 from safetensors import SafetensorError, safe_open
@@ -16,10 +16,7 @@ from safetensors.numpy import load_file
 from flyproof import assets
 from flyproof.agents.graphs import Session
 from flyproof.core.errors import InputError, unknown_name
-from flyproof.core.storage import reading, write_file
-
-if TYPE_CHECKING:
-    from torch import Tensor, nn
+from flyproof.core.storage import reading
 
 FORMAT_VERSION = 3
 GRAPHLESS_FORMAT = 2  # of a file of tensors alone; it differs from 1 in the network of `diffwam` only
@@ -87,24 +84,3 @@ def read_metadata(path: Path, model: str) -> dict[str, Any]:
 
 def weights_hash(*paths: Path) -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
-
-
-# The rest serves only the torch networks of format 2. Training uses flyproof.training.checkpoints.
-
-
-def save_tensors(path: Path, tensors: Mapping[str, "Tensor"], model: str, metadata: Mapping[str, Any]) -> None:
-    from safetensors.torch import save
-
-    header = {"flyproof": json.dumps({"format_version": GRAPHLESS_FORMAT, "model": model, **metadata})}
-    write_file(path, save({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, header))
-
-
-def save_half(path: Path, network: "nn.Module", model: str, metadata: Mapping[str, Any]) -> None:
-    save_tensors(path, {name: tensor.half() for name, tensor in network.state_dict().items()}, model, metadata)
-
-
-def load_tensors(path: Path, model: str) -> tuple[dict[str, "Tensor"], dict[str, Any]]:
-    from safetensors.torch import load_file
-
-    metadata = read_metadata(path, model)
-    return load_file(path), metadata

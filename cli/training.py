@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from flyproof.cli.options import Force, run_options
-from flyproof.core.errors import InputError, unknown_name
+from flyproof.core.errors import InputError, import_extra, unknown_name
 
 
 @run_options("scenario", "suite", "episodes", "seed", "vehicle")
@@ -51,20 +51,32 @@ Workers = Annotated[int | None, typer.Option(min=1, help="Processes that collect
 
 
 @train.command()
+def reader(out: Out, recipe: RecipeFile = None, workers: Workers = None) -> None:
+    """The reader of instructions that the policies share, from all-MiniLM-L6-v2, which it downloads."""
+    _train("language.recipe", out, recipe, workers)
+
+
+@train.command()
+def vision(out: Out, recipe: RecipeFile = None, workers: Workers = None) -> None:
+    """The detector and the recogniser that the policies share."""
+    _train("vision.recipe", out, recipe, workers)
+
+
+@train.command()
 def diffwam(out: Out, recipe: RecipeFile = None, workers: Workers = None) -> None:
-    """The world model with self-play, then the readouts of diffwam and diffwam-flash."""
+    """The rewriter, the video model with self-play, then the readouts of diffwam and diffwam-flash."""
     _train("diffwam.recipe", out, recipe, workers)
 
 
 @train.command()
 def dreamfly(out: Out, recipe: RecipeFile = None, workers: Workers = None) -> None:
-    """The policy and LiteStop, on diffwam's frozen encoder."""
+    """The policy, then LiteStop."""
     _train("dreamfly.recipe", out, recipe, workers)
 
 
 @train.command()
 def warefly(out: Out, recipe: RecipeFile = None, workers: Workers = None) -> None:
-    """The trunk, then each head on a dataset in the WareFly layout."""
+    """The trunk, then each action head."""
     _train("warefly", out, recipe, workers)
 
 
@@ -73,6 +85,8 @@ def _train(module: str, out: Path, recipe: Path | None, workers: int | None) -> 
 
     from flyproof.core.settings import load_yaml
 
+    for needed in ("torch", "onnxscript"):  # now, and not when the training is over
+        import_extra(needed, "train")
     model = import_module(f"flyproof.training.{module}")
     settings = load_yaml(recipe, model.Recipe) if recipe else model.Recipe()
     typer.echo(f"Wrote {model.train(settings, out, workers, typer.echo)}")
@@ -85,22 +99,10 @@ def ppo(
     steps: Annotated[int, typer.Option(min=1, help="Environment steps.")] = 160_000,
 ) -> None:
     """Train PPO on simulator state with the dense reward."""
+    import_extra("stable_baselines3", "rl")
     from flyproof.training import ppo
 
     typer.echo(f"Fly it with --agent {ppo.train(ppo.Recipe(scenario=scenario, steps=steps), out, typer.echo)}")
-
-
-@train.command()
-def words(
-    out: Annotated[Path, typer.Option(help="The safetensors file to write.")],
-    force: Force = False,
-) -> None:
-    """Derive the word vectors from all-MiniLM-L6-v2, which it downloads."""
-    from flyproof.runners.user_files import require_free
-    from flyproof.training.word_vectors import derive_word_vectors
-
-    require_free([] if force else [out])
-    derive_word_vectors(out)
 
 
 @run_options("seed", "split", "opposite")

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
-from flyproof.agents.weights import load_tensors, save_tensors
+from flyproof.training.checkpoints import load_tensors, save_tensors
 
 Losses = Callable[[np.random.Generator], dict[str, Tensor]]
 """Draws a batch and returns weighted losses by name. Names that start with "_" are only reported."""

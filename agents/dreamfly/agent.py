@@ -1,59 +1,70 @@
 """DreamFly as an agent."""
 
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from flyproof.agents.agent import Agent, AgentCard
-from flyproof.agents.dreamfly.moves import MOVE_TIME, MOVES, ego_motion
-from flyproof.agents.plans import Moves, Plan, Steps, Stop
-from flyproof.agents.weights import WEIGHTS, WORD_VECTORS, read_metadata, weights_hash
+import numpy as np
+
+from flyproof.agents.agent import Agent
+from flyproof.agents.dreamfly.frames import MOST_STAGES, Glance, glance_of
+from flyproof.agents.dreamfly.moves import MOVE_TIME, MOVES, STEPS, STOP
+from flyproof.agents.format2 import format2_agent
+from flyproof.agents.learned import SENSELESS, LearnedAgent, is_of_release_0_2, is_senseless
+from flyproof.agents.plans import Decline, Moves, Plan, Steps, Stop
+from flyproof.agents.weights import WEIGHTS, Network
+from flyproof.core.frames import Floats
 from flyproof.envs.observation import Observation, Odometry
 
-if TYPE_CHECKING:
-    from torch import Tensor
-
-    from flyproof.agents.dreamfly.network import DreamFlyNetwork
-
+SHIPPED = WEIGHTS / "dreamfly.safetensors"
 STOPPING = 0.5  # LiteStop's probability at which it stops
+MEMORY = 192
 
 
-class DreamFly(Agent):
+def dreamfly(weights: Path = SHIPPED, lite_stop: bool = True) -> Agent:
     """Plans four moves and flies one. Without `lite_stop`, it stops only when its first move says so."""
+    if is_of_release_0_2(weights, "dreamfly"):
+        return format2_agent(weights, "dreamfly", lite_stop=lite_stop)
+    return DreamFly(weights, lite_stop)
 
-    def __init__(self, weights: Path = WEIGHTS / "dreamfly.safetensors", lite_stop: bool = True) -> None:
-        self._weights, self._lite_stop = Path(weights), lite_stop
-        metadata = read_metadata(self._weights, "dreamfly")
-        self.card = AgentCard(
-            image_size=(metadata["image_size"], metadata["image_size"]),
-            rate=1 / MOVE_TIME,
-            trained_for=tuple(metadata["scenarios"]),
-            description="A small re-implementation of DreamFly, trained in Flyproof's simulator. "
-            "Its scores are not the paper's.",
-            weights=weights_hash(self._weights, WORD_VECTORS),
-        )
 
-    @cached_property
-    def network(self) -> "DreamFlyNetwork":
-        # Imported here so that a process which only reads the card does not pay for torch.
-        from flyproof.agents.dreamfly.network import DreamFlyNetwork
+class Decision(NamedTuple):
+    chunk: list[int] | None  # tokens; None from the continuous decoder
+    step: Floats  # the first: dx, dy, dz, dyaw
+    stops: bool  # the chunk begins with a stop
+    lite_stop: float  # a probability
+    tilt: float
+    memory: Floats  # after this frame
 
-        return DreamFlyNetwork.load(self._weights)
+
+def decide(network: Network, glance: Glance, memory: Floats | None) -> Decision:
+    before = np.zeros((1, MEMORY)) if memory is None else memory
+    planned, lite_stop, tilt, after = network.run("decide", **glance._asdict(), memory=before)
+    if network.metadata["design"]["decoder"] == "masked":
+        chunk = planned.tolist()
+        return Decision(chunk, STEPS[chunk[0]], chunk[0] == STOP, lite_stop.item(), tilt.item(), after)
+    return Decision(None, planned[:4].astype(float) / 4, bool(planned[4] > 1.0), 0.0, tilt.item(), after)
+
+
+class DreamFly(LearnedAgent):
+    def __init__(self, weights: Path = SHIPPED, lite_stop: bool = True) -> None:
+        super().__init__(weights, "dreamfly", "DreamFly", rate=1 / MOVE_TIME)
+        self._lite_stop = lite_stop
 
     def reset(self, seed: int) -> None:
+        super().reset(seed)
         self._before: Odometry | None = None
-        self._memory: Tensor | None = None
 
     def act(self, observation: Observation) -> Plan:
-        assert observation.image is not None
-        network, odometry = self.network, observation.odometry
-        if self._before is None or observation.instruction != self._instruction:
-            self._instruction: str = observation.instruction
-            self._memory = None  # it holds how far through the old words the flight had come
-            self._texts = network.texts(observation.instruction)
-        digests = network.perception.digests(observation.image[None], [odometry.tilt], self._texts)
-        motion, self._before = ego_motion(self._before or odometry, odometry), odometry
-        decision, self._memory = network.decide(digests, self._texts, motion, self._memory)
+        if intents := self.hear(observation):
+            self._intents = intents
+            self._memory: Floats | None = None  # it holds how far through the old words the flight had come
+        if is_senseless(self._intents):
+            return SENSELESS
+        if len(self._intents) > MOST_STAGES:
+            return Decline(f"It can keep only {MOST_STAGES} stages in mind.")
+        glance = glance_of(self._intents, *self.see(observation), self._before or observation.odometry)
+        decision = decide(self.network, glance, self._memory)
+        self._before, self._memory = observation.odometry, decision.memory
         notes: dict[str, float | str] = {"lite_stop": round(decision.lite_stop, 3)}
         if decision.stops or (self._lite_stop and decision.lite_stop >= STOPPING):
             return Stop(notes=notes)

@@ -55,7 +55,7 @@ class Landmarks:
         rows["swept"] += near * np.angle((here - rows["at"]) * np.conj(self._at - rows["at"]))
         self._time, self._flown, self._at = time, odometry.path_length, here
 
-        seen = _placed(percept.things, odometry, time)
+        seen = placed(percept.things, odometry, time)
         old, new = _matches(rows, seen)
         middles = np.column_stack([rows["at"].real, rows["at"].imag, rows["top"] - rows["size"][:, 1] / 2])
         optical = (middles - odometry.camera_position) @ odometry.camera_rotation
@@ -75,7 +75,7 @@ def _mobility(classes: Floats) -> Floats:
     return classes[:, WORKER] + 0.45 * classes[:, FORKLIFT]
 
 
-def _placed(things: Things, odometry: Odometry, time: float) -> np.ndarray:
+def placed(things: Things, odometry: Odometry, time: float) -> np.ndarray:
     rows = np.zeros(len(things.tops), LANDMARK)
     tops = things.tops @ odometry.camera_rotation.T + odometry.camera_position
     rows["at"], rows["top"] = tops[:, 0] + 1j * tops[:, 1], tops[:, 2]

@@ -82,11 +82,11 @@ def _relevance(known: np.ndarray, intent: Intent, here: complex) -> Floats:
 
 
 def _signposts(printed: Floats, intent: Intent) -> list[Floats]:
-    """Whether each thing's print is the aisle or number that is asked for, how far off it is, and if by an even step."""
+    """Whether each thing's print is the aisle that is asked for, how far off it is, and if by an even number."""
     wanted = intent.target.print if intent.target else ""
     number = intent.bay or (int(wanted) if wanted.isdigit() else 0)
     letter = _LETTERS[PRINT.index(intent.aisle)]
     letters, numbers = (_LETTERS - letter) * (_LETTERS > 0) * bool(letter), (_NUMBERS - number) * (_NUMBERS > 0)
-    table = [(_LETTERS == letter) * bool(letter), np.tanh(letters / 2), np.tanh(numbers / 5) * 2 * bool(number)]
+    table = [(letter == _LETTERS) * bool(letter), np.tanh(letters / 2), np.tanh(numbers / 5) * 2 * bool(number)]
     table += [(_NUMBERS > 0) * (1 - 2 * (numbers % 2))]
     return list(np.array(table, dtype=float) @ printed.T)

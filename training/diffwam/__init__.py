@@ -1,1 +1,1 @@
-"""Training DiffWAM: the world model, its critic and self-play, then the readouts."""
+"""Training DiffWAM: the rewriter, the video model with self-play, then the readouts."""

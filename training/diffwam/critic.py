@@ -1,21 +1,58 @@
-"""The critic, which judges a generated video by the camera motion in it, and the training of its reconstructor."""
+"""The critic of self-play, which judges a generated video by the camera motion that it recovers from the frames."""
 
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
-from flyproof.agents.diffwam.geometry import rays
-from flyproof.agents.diffwam.readout import camera_rotations
-from flyproof.agents.diffwam.reconstruction import Reconstructor, coarse_depth
-from flyproof.agents.diffwam.sizes import FUTURE_POSES, FUTURE_SIZE
-from flyproof.agents.networks.encoder import scaled
-from flyproof.agents.situation import METRES
-from flyproof.training.corpus import Corpus
+from flyproof.agents.diffwam.frames import SIDE
+from flyproof.training.diffwam.video import CHANNELS, Prompt, at_slots
+from flyproof.training.networks.layers import Conv, mlp
+from flyproof.training.shards import Shards
+from flyproof.training.trainer import tensors_of
 
-BATCH = 48
+BATCH = 64
+
+
+class Reconstructor(nn.Module):
+    """Convolutions over each two frames that follow each other. It sees the frames alone, never the intention."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pairs = nn.Sequential(Conv(2 * CHANNELS, 32, 3, 2), Conv(32, 64, 3, 2))
+        self.step = mlp(64 * (SIDE // 4) ** 2 + 2, 192, 5)
+
+    def forward(self, first: Tensor, frames: Tensor, lens: Tensor) -> Tensor:
+        """(B, SLOTS, 5), as a `Video` has its camera."""
+        frames = torch.cat([first[:, None], frames], dim=1)
+        pairs = torch.cat([frames[:, 1:], 2 * frames.diff(dim=1)], dim=-1)
+        features = self.pairs(pairs.flatten(0, 1).permute(0, 3, 1, 2)).flatten(1).unflatten(0, (-1, pairs.shape[1]))
+        steps = (
+            self.step(torch.cat([features, lens[:, None].expand(-1, pairs.shape[1], -1).to(features)], -1)).float() / 2
+        )
+        yaw = steps[..., 3].cumsum(1) - steps[..., 3]
+        ahead, left, cos, sin = steps[..., 0], steps[..., 1], yaw.cos(), yaw.sin()
+        level = torch.stack([cos * ahead - sin * left, sin * ahead + cos * left], dim=-1)
+        return torch.cat([level, steps[..., 2:]], dim=-1).cumsum(1)
+
+
+def reconstruction_losses(model: Reconstructor, films: Shards, rng: np.random.Generator) -> dict[str, Tensor]:
+    batch = tensors_of(films.take(rng.integers(len(films), size=BATCH)), model)
+    error = model(batch["frame"].float(), _blurred(batch["future"].float()), batch["lens"].float())
+    error = error - at_slots(batch["motion"].float())
+    return {
+        "steps": 5 * error.diff(dim=1, prepend=torch.zeros_like(error[:, :1])).abs().mean(),
+        "poses": error.abs().mean(),
+    }
+
+
+def _blurred(frames: Tensor) -> Tensor:
+    """Two in three, more or less: a generated video is softer than the simulator's."""
+    soft = functional.avg_pool2d(frames.flatten(0, 1).permute(0, 3, 1, 2), 3, 1, 1, count_include_pad=False)
+    share = (3 * torch.rand(len(frames), 1, 1, 1, 1, device=frames.device) - 1).clamp(0, 1)
+    return torch.lerp(frames, soft.permute(0, 2, 3, 1).view_as(frames).to(frames), share)
 
 
 class Faults(NamedTuple):
@@ -27,18 +64,15 @@ class Faults(NamedTuple):
     geometry: Tensor  # the next frame against the first, as seen from the recovered pose
 
 
-def faults(
-    first: Tensor, video: Tensor, recovered: Tensor, intended: Tensor, log_depth: Tensor, tilt: Tensor
-) -> Faults:
-    """Motions are (B, slots, 5) in metres; `log_depth` and `tilt` are the first frame's."""
-    frames = torch.cat([first[:, None], video], dim=1)
-    colors = torch.cat([frames.mean((2, 3)), frames.std((2, 3))], dim=-1)
+def faults(prompt: Prompt, frames: Tensor, recovered: Tensor, intended: Tensor) -> Faults:
+    whole = torch.cat([prompt.frame[:, None], frames], dim=1)
+    colors = torch.cat([whole.mean((2, 3)), whole.std((2, 3))], dim=-1)
     steps = recovered.diff(dim=1, prepend=torch.zeros_like(recovered[:, :1]))
     return Faults(
         (recovered - intended).abs().mean((1, 2)),
         (colors[:, 1:] - colors[:, :1]).abs().mean((1, 2)),
         steps.diff(dim=1).abs().mean((1, 2)) + colors.diff(dim=1, n=2).abs().mean((1, 2)),
-        reprojection_error(first, video[:, 0], recovered[:, 0], log_depth, tilt),
+        reprojection_error(prompt.frame, frames[:, 0], recovered[:, 0], prompt.lens),
     )
 
 
@@ -49,41 +83,24 @@ def best_of(scores: Faults, candidates: int) -> Tensor:
     return total.argmin(-1) + candidates * torch.arange(len(total), device=total.device)
 
 
-def reprojection_error(first: Tensor, later: Tensor, motion: Tensor, log_depth: Tensor, tilt: Tensor) -> Tensor:
+def reprojection_error(first: Tensor, later: Tensor, motion: Tensor, lens: Tensor) -> Tensor:
     """(B,): how far the points of `first` change colour in `later`, taken after `motion` (B, 5)."""
-    depth = functional.interpolate(log_depth[:, None], FUTURE_SIZE, mode="bilinear")[:, 0, ..., None].exp()
-    right, down, ahead = (rays(FUTURE_SIZE).to(depth) * depth).flatten(1, 2).unbind(-1)
-    before, after = camera_rotations(torch.zeros_like(tilt), tilt), camera_rotations(motion[:, 3], tilt + motion[:, 4])
-    points = torch.stack([ahead, -right, -down], dim=-1) @ before.transpose(1, 2)
-    forward, left, up = ((points - motion[:, None, :3]) @ after).float().unbind(-1)
-    places = torch.stack([-left, -up], dim=-1) / forward.clamp(min=0.01)[..., None]
+    axis, (focal, tilt) = (torch.arange(SIDE, device=first.device) + 0.5) * 2 / SIDE - 1, lens.unbind(1)
+    right, down = (each.flatten() / focal[:, None] for each in torch.meshgrid(axis, axis, indexing="xy"))
+    points = (
+        torch.stack([torch.ones_like(right), -right, -down], -1) * (first[..., 3] + 1.5).exp().flatten(1)[..., None]
+    )
+    points = points @ _axes(torch.zeros_like(tilt), tilt).transpose(1, 2)
+    forward, left, up = ((points - motion[:, None, :3]) @ _axes(motion[:, 3], tilt + motion[:, 4])).float().unbind(-1)
+    places = torch.stack([-left, -up], dim=-1) * (focal[:, None] / forward.clamp(min=0.01))[..., None]
     shown = (places.abs() < 1).all(-1) & (forward > 0.01)
-    there = functional.grid_sample(later.permute(0, 3, 1, 2), places[:, None], "bilinear", "border", False)
-    error = (there[:, :, 0].transpose(1, 2) - first.flatten(1, 2)).abs().mean(-1)
+    there = functional.grid_sample(later[..., :3].permute(0, 3, 1, 2), places[:, None], "bilinear", "border", False)
+    error = (there[:, :, 0].transpose(1, 2) - first[..., :3].flatten(1, 2)).abs().mean(-1)
     return (error * shown).sum(1) / shown.sum(1).clamp(min=1)
 
 
-def reconstruction_losses(model: Reconstructor, corpus: Corpus, rng: np.random.Generator) -> dict[str, Tensor]:
-    """Lengths are learned in units of the first frame's median depth."""
-    samples, device = corpus.take(rng.integers(len(corpus), size=BATCH)), model.out.weight.device
-    image, video, motion, log_depth = (
-        torch.from_numpy(samples[name].copy()).to(device) for name in ("image", "future", "motion", "log_depth")
-    )
-    log_depth = coarse_depth(log_depth.float().unflatten(1, (round(log_depth.shape[1] ** 0.5), -1)))
-    shrunk = functional.interpolate(image.permute(0, 3, 1, 2), FUTURE_SIZE, mode="bilinear", antialias=True)
-    found = model(scaled(shrunk.permute(0, 2, 3, 1)), _blurred(scaled(video)))
-    unit = log_depth.flatten(1).median(1).values[:, None, None] - np.log(METRES)
-    error = (torch.cat([found.motion[..., :3] * unit.exp(), found.motion[..., 3:]], -1) - motion[:, FUTURE_POSES]).abs()
-    return {
-        "position": error[..., :3].mean(),
-        "angle": 2 * error[..., 3:].mean(),
-        "depth": functional.l1_loss(found.log_depth, log_depth - unit),
-    }
-
-
-def _blurred(video: Tensor) -> Tensor:
-    """Two in three, more or less: a generated video is far softer than the simulator's."""
-    frames = video.flatten(0, 1).permute(0, 3, 1, 2)
-    soft = functional.interpolate(functional.avg_pool2d(frames, 4), FUTURE_SIZE, mode="bilinear")
-    share = (3 * torch.rand(len(video), 1, 1, 1, 1, device=video.device) - 1).clamp(0, 1)
-    return torch.lerp(video, soft.permute(0, 2, 3, 1).view_as(video), share)
+def _axes(yaw: Tensor, tilt: Tensor) -> Tensor:
+    """(B, 3, 3): the columns are a camera's forward, left and up axes."""
+    forward = torch.stack([yaw.cos() * tilt.cos(), yaw.sin() * tilt.cos(), tilt.sin()], dim=-1)
+    left = torch.stack([-yaw.sin(), yaw.cos(), torch.zeros_like(yaw)], dim=-1)
+    return torch.stack([forward, left, torch.linalg.cross(forward, left)], dim=-1)

@@ -1,17 +1,18 @@
 """The reference, flown in discrete moves."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from flyproof.agents.dreamfly.moves import CHUNK, MOVE_TIME, MOVES, STEPS, STOP
+from flyproof.agents.language.intent import Intent
 from flyproof.agents.plans import Move
 from flyproof.agents.trajectory import Trajectory
-from flyproof.core.frames import Pose, turned
-from flyproof.scenarios.reference import CONTROL_DT, Reference
+from flyproof.core.frames import Floats, turned
+from flyproof.scenarios.reference import CONTROL_DT, Progress, Reference
 from flyproof.scenarios.vehicle import Vehicle
-from flyproof.training.perturbed_rollouts import Moment, right_future
+from flyproof.training.teaching.stages import Stage
+from flyproof.training.teaching.teacher import lesson
 
 AFTER_THE_END = -100  # the token of a step that no loss counts
 LOOK_AHEAD = 9  # control periods
@@ -20,26 +21,23 @@ URGENT = np.array([0.2, 0.2, 0.2, 0.17])  # m and rad of correction that come be
 COSTS = np.array([1.0, 1.0, 2.5, 1.2])  # of a square metre forward, left and up, and of a square radian
 
 
-class Lesson(NamedTuple):
-    chunk: list[int]
-    tilt: float
-
-
-def lesson(reference: Reference, moment: Moment, vehicle: Vehicle) -> Lesson:
-    """The next moves from a moment, and where to turn the camera."""
-    chunk: list[int] = []
-    tilts = []
+def next_moves(
+    reference: Reference, state: Floats, time: float, progress: Progress, vehicle: Vehicle
+) -> tuple[list[int], float]:
+    """The chunk to fly from x, y, z, yaw and tilt, and where to turn the camera."""
+    chunk, tilts, stage = list[int](), [], Stage(Intent("go_to"), reference)
     while len(chunk) < CHUNK and STOP not in chunk:
-        time, pose, tilt, _, progress = moment
-        progress = reference.step(pose, time, progress)[1]
-        future = right_future(reference, moment, vehicle, RUN_OUT * CONTROL_DT)
-        ends_soon = len(future.path.times) <= RUN_OUT and math.isinf(future.floor)  # the simulator ends a landing
-        chunk.append(_move(future.path, may_stop=ends_soon))
-        tilts.append(float(future.path.at(MOVE_TIME)[4]))
+        taught = lesson(stage, state, time, progress, vehicle)
+        ends_soon = taught.path.end < RUN_OUT * CONTROL_DT and math.isinf(taught.floor)  # the simulator ends a landing
+        chunk.append(_move(taught.path, may_stop=ends_soon))
+        tilts.append(float(taught.path.at(MOVE_TIME)[4]))
         step = STEPS[chunk[-1]]
-        after = Pose(*np.add(pose, [*turned(step, pose.yaw), step[3]]).tolist())
-        moment = Moment(time + MOVE_TIME, after, tilt, 0.0, progress)
-    return Lesson(chunk + [AFTER_THE_END] * (CHUNK - len(chunk)), tilts[0])
+        state, time, progress = (
+            state + np.array([*turned(step, state[3]), step[3], 0.0]),
+            time + MOVE_TIME,
+            taught.progress,
+        )
+    return chunk + [AFTER_THE_END] * (CHUNK - len(chunk)), tilts[0]
 
 
 def _move(path: Trajectory, may_stop: bool) -> int:

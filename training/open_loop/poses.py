@@ -17,9 +17,9 @@ from flyproof.envs.simulation import Simulation
 from flyproof.runners.batch.planning import RunPlan, episode_of
 from flyproof.runners.records.rates import scene_of
 from flyproof.scenarios.episode import Episode
+from flyproof.scenarios.reference import CONTROL_DT, Progress, moved
 from flyproof.training.open_loop.asking import Asker, Estimate, Latency, means
-from flyproof.training.perturbed_rollouts import Moment, right_future
-from flyproof.training.samples import motion_of
+from flyproof.training.teaching.teacher import motion_of, slewed
 
 
 class PoseScores(Document):
@@ -83,10 +83,14 @@ def score_poses(asker: Asker, name: str, plan: RunPlan) -> PoseScores:
 
 def reference_motion(episode: Episode) -> Floats:
     """(38, 5): x, y, z and yaw in the start frame, and the camera's tilt."""
-    start = Moment(0.0, episode.start, episode.start_tilt)
-    future = right_future(episode.reference, start, episode.vehicle, HORIZON)
-    motion = motion_of(future)
-    motion[:, 2] = np.maximum(motion[:, 2], future.floor - episode.start.z)
+    pose, tilt, progress, states = episode.start, episode.start_tilt, Progress(), []
+    for time in np.arange(round(HORIZON / CONTROL_DT) + 1) * CONTROL_DT:
+        states.append((*pose, tilt))
+        command, progress = episode.reference.step(pose, time, progress)
+        if command is None:
+            break
+        pose, tilt = moved(pose, command, CONTROL_DT), slewed(episode.vehicle, tilt, command.tilt, CONTROL_DT)
+    motion = motion_of(Trajectory(CONTROL_DT * np.arange(len(states), dtype=float), np.array(states)))
     motion[:, TILT] += episode.start_tilt
     return motion
 

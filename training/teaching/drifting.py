@@ -20,9 +20,9 @@ LAG = (0.25, 0.9)  # s, of the executor and the vehicle together. AirSim's is ne
 
 
 class Drifter:
-    def __init__(self, episode: Episode, rng: np.random.Generator, unsteadiness: float) -> None:
+    def __init__(self, episode: Episode, rng: np.random.Generator, unsteadiness: float, tilts: bool) -> None:
         self.state, self.time, self.landed = np.array([*episode.start, episode.start_tilt]), 0.0, False
-        self._episode, self._rng, self._unsteadiness = episode, rng, unsteadiness
+        self._episode, self._rng, self._unsteadiness, self._tilts = episode, rng, unsteadiness, tilts
         self._pace, self._lag = rng.uniform(0.85, 1.15), rng.uniform(*LAG)
         self._rates, self._error = np.zeros(4), np.zeros(5)
         self._odometer = Odometer(episode.start, odometry_bias(episode.disturbance, int(rng.integers(2**31))))
@@ -57,7 +57,8 @@ class Drifter:
             wanted = self._pace * step / CONTROL_DT + self._error[:4] * min(1.0, (self.state[2] - lowest) / 0.9)
             self._rates += (wanted - self._rates) * CONTROL_DT / self._lag
             self.state[:4] += self._rates * CONTROL_DT
-            self.state[4] = slewed(self._episode.vehicle, self.state[4], tilt + self._error[4])
+            if self._tilts:
+                self.state[4] = slewed(self._episode.vehicle, self.state[4], tilt + self._error[4], CONTROL_DT)
             self.landed = bool(self.state[2] <= lowest)
             if self.landed:
                 self.state[2], self._rates = lowest, np.zeros(4)

@@ -22,13 +22,13 @@ from flyproof.training.teaching.drifting import Drifter
 from flyproof.training.teaching.errands import Errands
 from flyproof.training.teaching.mirror import has_mirror, mirrored
 from flyproof.training.teaching.stages import Stage, stages_of
+from flyproof.training.teaching.syllabus import Syllabus
 from flyproof.training.teaching.teacher import Lesson, lesson, must_look_round
 from flyproof.training.vision.pictures import LENSES
 from flyproof.training.vision.truth import Sights, View
 
 PERIOD = 0.4  # s between frames
 LONGEST = 100.0  # s of one stage
-SENSED = 0.85  # the share of flights with a depth sensor
 STUCK = 8  # frames after which a pupil that gets nowhere is led for as many
 UNKNOWN, NONE_OF_THEM = -100, 0  # for a pointer: no loss counts it; or else 1 + the landmark's row
 Pupil = Callable[[Situation], Floats]
@@ -47,30 +47,26 @@ class Frame(NamedTuple):
 
 
 class Flight:
-    """One flight through an episode's own stages, or else through that many `errands`."""
-
     def __init__(
         self,
         episode: Episode,
         sights: Sights,
         vision: Vision,
+        syllabus: Syllabus,
         rng: np.random.Generator,
         pupil: Pupil | None,
-        errands: int,
     ) -> None:
         self._episode, self._sights, self._vision, self._rng, self._pupil = episode, sights, vision, rng, pupil
-        self._errands = errands
         self._fov = 90.0 if rng.random() < 0.65 else rng.uniform(*LENSES)
-        self._sensed = rng.random() < SENSED
-        self._vehicle = Drifter(episode, rng, rng.uniform(0.0, 0.5) if pupil else rng.uniform(0.1, 1.2))
+        self._sensed = rng.random() < syllabus.sensed
+        self._vehicle = Drifter(episode, rng, rng.uniform(0.0, 0.5) if pupil else rng.uniform(0.1, 1.2), syllabus.tilts)
         self._mission, self._over = Mission(), False
 
-    def frames(self) -> Iterator[Frame]:
-        vehicle, errands = self._vehicle, Errands(self._episode, self._sights, self._rng)
-        made_up = (
-            errands.draw(Pose(*vehicle.state[:4].tolist()), vehicle.time, vehicle.landed) for _ in range(self._errands)
-        )
-        for stage in made_up if self._errands else stages_of(self._episode):
+    def frames(self, errands: int = 0) -> Iterator[Frame]:
+        """Through that many stages that are made up, or with none through the episode's own."""
+        vehicle, draw = self._vehicle, Errands(self._episode, self._sights, self._rng).draw
+        made_up = (draw(Pose(*vehicle.state[:4].tolist()), vehicle.time, vehicle.landed) for _ in range(errands))
+        for stage in made_up if errands else stages_of(self._episode):
             if stage is None or self._over:
                 return
             yield from self._fly(stage)

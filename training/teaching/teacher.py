@@ -12,7 +12,7 @@ from flyproof.agents.trajectory import Trajectory
 from flyproof.agents.vision.percept import PRINTED, fits
 from flyproof.agents.vocabulary import PRINT
 from flyproof.core.frames import Floats, Pose, clamp
-from flyproof.scenarios.legs.relative import CRUISE_TILT, TurnLeg
+from flyproof.scenarios.legs.relative import TurnLeg
 from flyproof.scenarios.reference import Progress, Reference, moved
 from flyproof.scenarios.vehicle import Vehicle
 from flyproof.training.teaching.stages import Stage
@@ -92,7 +92,7 @@ def motion_of(path: Trajectory) -> Floats:
     return motion
 
 
-def slewed(vehicle: Vehicle, tilt: float, wanted: float = CRUISE_TILT, seconds: float = 0.1) -> float:
+def slewed(vehicle: Vehicle, tilt: float, wanted: float, seconds: float) -> float:
     """The camera's tilt after turning towards `wanted`."""
     low, high = vehicle.camera.tilt_range_deg
     reachable = min(max(wanted, math.radians(low)), math.radians(high))

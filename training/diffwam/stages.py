@@ -8,13 +8,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from flyproof.agents.diffwam.sizes import EVALUATIONS
+from flyproof.training.diffwam.critic import best_of, faults
+from flyproof.training.diffwam.network import DiffWamNetwork
+from flyproof.training.diffwam.readout import geometry_of
+from flyproof.training.diffwam.video import Video, at_slots, noise_for, video_losses
+from flyproof.training.networks.rewriter import motion_losses
 from flyproof.training.shards import Draws, Shards
 from flyproof.training.trainer import tensors_of
-from flyproof.training.wam.critic import best_of, faults
-from flyproof.training.wam.network import DiffWamNetwork
-from flyproof.training.wam.readout import geometry_of
-from flyproof.training.wam.rewriter import motion_losses
-from flyproof.training.wam.video import Video, at_slots, noise_for, video_losses
 
 VIDEOS, FRAMES = 64, 128  # in a batch
 INTENTIONS, CANDIDATES = 16, 4

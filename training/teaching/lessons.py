@@ -1,6 +1,6 @@
 """The samples that DiffWAM learns from: a frame of a flight each, with the teacher's next five seconds."""
 
-from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
 
@@ -19,17 +19,17 @@ from flyproof.agents.weights import load_network
 from flyproof.core.errors import InputError
 from flyproof.core.frames import Floats
 from flyproof.scenarios.episode import Episode
-from flyproof.scenarios.scenario import DEFAULT_VEHICLE, load_scenario, make_pair
+from flyproof.scenarios.scenario import Scenario, load_scenario, make_pair
 from flyproof.scenarios.vehicle import load_vehicle
 from flyproof.training.shards import write_shard
 from flyproof.training.teaching.flights import Flight, Frame, Pupil
+from flyproof.training.teaching.syllabus import ERRANDS, Syllabus
 from flyproof.training.teaching.teacher import motion_of
 from flyproof.training.vision.truth import Sights
 
 FIRST_SEED = 1_000_000  # past the scenes that vision learned from: on those it is surer than it will be in use
-ERRANDS = "+errands"  # after a scenario's name: its scenes, with stages that are made up
+MADE_UP = 3  # stages in a flight of errands
 WIDE = 0.08  # the share of scenes flown by AirSim's large vehicle
-FILMED = 0.15  # the share of the teacher's frames that come with the frames after them
 SITUATION = {
     "prompt": (PROMPT_WIDTH,),
     "progress": (PROGRESS_WIDTH,),
@@ -56,35 +56,29 @@ def films_path(path: Path) -> Path:
     return path.with_name(f"films-{path.name}")
 
 
-def write_lessons(
-    scenarios: Sequence[str], vision: Path, pupil: Path | None, first: int, path: Path, number: int
-) -> None:
-    """Both episodes of one scene for each entry of `scenarios`. Shards that differ in `first + number` share none."""
-    loaded = {name: load_scenario(name.removesuffix(ERRANDS)) for name in set(scenarios)}
-    eyes, flier, lessons, films = Vision(vision), pupil and _pupil(pupil), [], []
-    for seed, name in enumerate(scenarios, FIRST_SEED + (first + number) * len(scenarios)):
+def write_lessons(syllabus: Syllabus, pupil: Path | None, first: int, path: Path, number: int) -> None:
+    """Both episodes of each scene. Shards that differ in `first + number` share no scene."""
+    loaded = {name: load_scenario(name.removesuffix(ERRANDS)) for name in syllabus.scenarios}
+    vision, flier, lessons, films = Vision(), pupil and _pupil(pupil), [], []
+    for seed, name in enumerate(syllabus.turns, FIRST_SEED + (first + number) * len(syllabus.turns)):
         rng = np.random.default_rng(seed)
-        try:
-            pair = make_pair(
-                loaded[name], seed, "train", load_vehicle("airsim") if rng.random() < WIDE else DEFAULT_VEHICLE
-            )
-        except InputError:  # the large vehicle fits few aisles
-            pair = make_pair(loaded[name], seed, "train")
-        sights = Sights(pair[0].scene, pair[0].vehicle)
-        for frame in _frames(pair, sights, eyes, rng, flier, 3 * name.endswith(ERRANDS)):
-            lessons += (rows := _rows(frame))
-            if not flier and rng.random() < FILMED * (3 if frame.age < 2 else 1):
-                films.append((*rows[0], _future(frame, sights)))
+        pair = _pair(loaded[name], seed, rng)
+        sights, errands = Sights(pair[0].scene, pair[0].vehicle), MADE_UP * name.endswith(ERRANDS)
+        for episode in pair:
+            for frame in Flight(episode, sights, vision, syllabus, rng, flier).frames(errands):
+                lessons += (rows := _rows(frame))
+                if not flier and rng.random() < syllabus.filmed * (3 if frame.age < 2 else 1):
+                    films.append((*rows[0], _future(frame, sights)))
     if films:
         write_shard(films_path(path), films, FILM)
     write_shard(path, lessons, LESSON)
 
 
-def _frames(
-    pair: Sequence[Episode], sights: Sights, vision: Vision, rng: np.random.Generator, pupil: Pupil | None, errands: int
-) -> Iterator[Frame]:
-    for episode in pair:
-        yield from Flight(episode, sights, vision, rng, pupil, errands).frames()
+def _pair(scenario: Scenario, seed: int, rng: np.random.Generator) -> tuple[Episode, Episode]:
+    if rng.random() < WIDE:
+        with suppress(InputError):  # it fits few aisles
+            return make_pair(scenario, seed, "train", load_vehicle("airsim"))
+    return make_pair(scenario, seed, "train")
 
 
 def _pupil(weights: Path) -> Pupil:

@@ -13,7 +13,7 @@ from torch.nn import functional
 from flyproof.agents.diffwam.frames import SIDE, SLOT_TIMES, SLOTS
 from flyproof.agents.diffwam.sizes import EVALUATIONS, POSE_TIMES
 from flyproof.training.networks.layers import Block, learned_tokens, mlp, normed
-from flyproof.training.wam.rewriter import INTENTION
+from flyproof.training.networks.rewriter import INTENTION
 
 PATCH = 4
 GRID = SIDE // PATCH  # cells along each side of a time slot
@@ -38,7 +38,7 @@ class Video(NamedTuple):
 
 
 Taps = list[Tensor]
-"""One evaluation's features at an early, a middle and a late depth: (B, 1 + SLOTS, GRID^2, WIDTH), the first frame first."""
+"""One evaluation's features at three depths, each (B, 1 + SLOTS, GRID^2, WIDTH) with the first frame first."""
 
 
 class VideoModel(nn.Module):

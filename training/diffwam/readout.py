@@ -11,9 +11,9 @@ from flyproof.agents.diffwam.frames import SIDE, SLOTS
 from flyproof.agents.diffwam.sizes import EVALUATIONS, POSE_TIMES
 from flyproof.agents.mission.prompts import PROGRESS_WIDTH
 from flyproof.core.settings import Settings
+from flyproof.training.diffwam.video import DEPTHS, GRID, WIDTH, Taps
 from flyproof.training.networks.layers import Attention, Block, Residual, learned_tokens, normed
-from flyproof.training.wam.rewriter import integrated
-from flyproof.training.wam.video import DEPTHS, GRID, WIDTH, Taps
+from flyproof.training.networks.rewriter import integrated
 
 CONDITION = 256
 LAGS = (1, 4)  # time slots

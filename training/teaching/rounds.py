@@ -1,7 +1,6 @@
 """Teaching the rewriter by DAgger: it learns from the teacher's flights, and then from its own, round by round."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,10 +10,11 @@ from pydantic import PositiveFloat, PositiveInt
 
 from flyproof.core.settings import Settings
 from flyproof.training.export import Graph, save_network
+from flyproof.training.networks.rewriter import Rewriter, rewriter_losses
 from flyproof.training.shards import Draws, Log, Shards, collect_shards
+from flyproof.training.teaching.lessons import SITUATION, write_lessons
+from flyproof.training.teaching.syllabus import Syllabus
 from flyproof.training.trainer import fit
-from flyproof.training.wam.lessons import SITUATION, write_lessons
-from flyproof.training.wam.rewriter import Rewriter, rewriter_losses
 
 OPENING = 3  # frames of a stage, in which the words and not the flight so far pick the target
 
@@ -28,16 +28,15 @@ class Round(Settings):
 def teach(
     rewriter: Rewriter,
     rounds: Sequence[Round],
-    scenarios: Mapping[str, int],
-    vision: Path,
+    syllabus: Syllabus,
     folder: Path,
     workers: int | None,
     log: Log,
 ) -> Iterator[list[Path]]:
     """Yields each round's shards, once it has learned from them and from all before."""
-    turns, paths, pupil = list(Counter(scenarios).elements()), list[Path](), None
+    paths, pupil = list[Path](), None
     for number, one in enumerate(rounds):
-        write = partial(write_lessons, turns, vision, pupil, len(paths))
+        write = partial(write_lessons, syllabus, pupil, len(paths))
         paths += (fresh := collect_shards(folder, f"round-{number}", one.shards, write, workers, log))
         lessons = Shards(paths)
         losses = partial(rewriter_losses, rewriter, lessons, draws_of(lessons))

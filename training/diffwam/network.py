@@ -11,12 +11,12 @@ from torch.nn import functional
 
 from flyproof.agents.diffwam.frames import SIDE, SLOTS
 from flyproof.agents.diffwam.sizes import POSE_TIMES, RECONSTRUCT
+from flyproof.training.diffwam.critic import Reconstructor
+from flyproof.training.diffwam.readout import Readout, geometry_of
+from flyproof.training.diffwam.video import CHANNELS, Prompt, VideoModel
 from flyproof.training.export import Graph, save_network
-from flyproof.training.wam.critic import Reconstructor
-from flyproof.training.wam.lessons import SITUATION
-from flyproof.training.wam.readout import Readout, geometry_of
-from flyproof.training.wam.rewriter import Rewriter
-from flyproof.training.wam.video import CHANNELS, Prompt, VideoModel
+from flyproof.training.networks.rewriter import Rewriter
+from flyproof.training.teaching.lessons import SITUATION
 
 STILL = 0.3  # m and rad within which a reconstructed path says that the stage is done
 INPUTS = SITUATION | {"frame": (SIDE, SIDE, CHANNELS), "lens": (2,), "noise": (SLOTS, SIDE, SIDE, CHANNELS)}

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from flyproof.agents.networks.layers import mlp
+from flyproof.training.networks.layers import mlp
 
 HeadName = Literal["flow", "diffusion", "tokens"]
 WIDTH = 192

@@ -1,1 +1,0 @@
-"""Training DiffWAM: the rewriter, the video model with self-play, then the readouts."""

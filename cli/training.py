@@ -119,8 +119,8 @@ def imagine(
     **chosen: Any,
 ) -> None:
     """Write the video that diffwam's world model predicts for an episode, beside the simulator's."""
+    from flyproof.agents.agent import policy_seed
     from flyproof.agents.diffwam.agent import SHIPPED
-    from flyproof.agents.weights import weights_hash
     from flyproof.runners.batch.arguments import make_arguments
     from flyproof.runners.batch.planning import episode_of, plan_run
     from flyproof.runners.user_files import require_free, write_files, write_png
@@ -138,21 +138,24 @@ def imagine(
     plan = plan_run(make_arguments(agent="diffwam", **chosen))
     drawn = (episode_of(key, plan.scenarios[key.source], plan.vehicle, None) for key in plan.keys)
 
-    from flyproof.training.video_prediction import predictions as dreams
-    from flyproof.training.video_prediction import predictions as pictures
-    from flyproof.training.video_prediction import scores
+    from flyproof.training.video_prediction import features, footage, judge, pictures, predictions, scores
 
-    network = dreams.load_world_model(weights or SHIPPED)
+    model = predictions.WorldModel(weights or SHIPPED)
     if score:
-        about = {"weights": weights_hash(weights or SHIPPED), "fingerprint": plan.fingerprint}
-        found = scores.VideoScores.model_validate({**about, "by_motion": scores.score_videos(network, drawn)})
+        found = scores.VideoScores(
+            weights=model.weights,
+            fingerprint=plan.fingerprint,
+            by_motion=scores.score_videos(model.predict, drawn),
+            judge=judge.NAME,
+            features=features.NAME,
+        )
         print(*found.lines(), sep="\n")
         write_files({out: found.encode()} if out else {})
         return
     assert out is not None
     episode = next(drawn)
-    opening = dreams.opening_of(episode)
-    shown = episode.instruction, opening, dreams.dream(network, episode, opening.image)[1]
+    first = footage.first_observation(episode)
+    shown = episode, first, model.predict(first, policy_seed(episode))
     if out.suffix.lower() == ".png":
         write_png(out, pictures.sheet(*shown), "imagine", force=force)
     else:

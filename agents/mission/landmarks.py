@@ -16,6 +16,8 @@ WALK = 0.9  # m/s by which a mover may stray from where it was heading
 COAST = 1.2  # s for which a mover that is out of sight is taken to keep its course
 LOST = 10.0  # s after which it is forgotten
 MOST = 120
+HEIGHTS = np.arange(-2.0, 6.0, 0.35)  # z
+BEFORE = 1.6, 1.5  # m ahead and to either side, within which the vehicle is before a thing
 _STARTS = np.cumsum([0, *CLASS_SIZES[:-1]])
 
 LANDMARK = np.dtype(
@@ -33,6 +35,7 @@ LANDMARK = np.dtype(
         ("last_seen", float),
         ("swept", float),  # rad that the vehicle has flown round it in this stage, counter-clockwise
         ("closest", float),  # m that it has come in this stage
+        ("faced", float, len(HEIGHTS)),  # s for which it has flown before it in this stage, at each height
     ]
 )
 
@@ -43,7 +46,7 @@ class Landmarks:
         self._time, self._flown, self._at = 0.0, 0.0, 0j
 
     def begin_stage(self) -> None:
-        self.rows["swept"], self.rows["closest"] = 0.0, np.inf
+        self.rows["swept"], self.rows["closest"], self.rows["faced"] = 0.0, np.inf, 0.0
 
     def update(self, percept: Percept, odometry: Odometry, time: float, orbit_reach: float) -> None:
         """Flying round a thing counts only within `orbit_reach` of it."""
@@ -53,6 +56,9 @@ class Landmarks:
         rows["doubt"] += DRIFT * (odometry.path_length - self._flown) + WALK * passed * moving
         near = np.abs(rows["at"] - here) < orbit_reach
         rows["swept"] += near * np.angle((here - rows["at"]) * np.conj(self._at - rows["at"]))
+        ahead = (rows["at"] - here) * np.exp(-1j * odometry.yaw)
+        before = (ahead.real > 0.3) & (ahead.real < BEFORE[0]) & (np.abs(ahead.imag) < BEFORE[1])
+        rows["faced"][before] += passed * at_height(odometry.position[2])
         self._time, self._flown, self._at = time, odometry.path_length, here
 
         seen = placed(percept.things, odometry, time)
@@ -68,6 +74,11 @@ class Landmarks:
         distances = np.abs(rows["at"] - here)
         rows["closest"] = np.minimum(rows["closest"], distances)
         self.rows = rows if len(rows) <= MOST else rows[np.argsort(distances - rows["belief"])[:MOST]]
+
+
+def at_height(z: float) -> Floats:
+    """How near it is to each of `HEIGHTS`, from 1 down to 0."""
+    return (1 - np.abs(HEIGHTS - z) / 0.35).clip(min=0)
 
 
 def _mobility(classes: Floats) -> Floats:

@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 from flyproof.agents.language.intent import Intent
+from flyproof.agents.mission.landmarks import at_height
 from flyproof.agents.mission.prompts import SENSE, Origin
 from flyproof.agents.vision.percept import KIND, PRINTED, fits
 from flyproof.agents.vocabulary import KINDS, PRINT
@@ -13,7 +14,7 @@ from flyproof.core.frames import Floats
 from flyproof.envs.observation import Observation
 
 TOKENS = 14
-TOKEN_WIDTH = 65
+TOKEN_WIDTH = 70
 PRESENT, FIT = 0, 1  # columns: 1 for a landmark and 0 for padding, and how well it fits the words
 GEOMETRY = slice(2, 9)  # columns: the cosine and sine of its bearing, and its distance, come first
 _GROUPS = (("pad", "table"), ("hoop", "gate"), ("worker",), ("forklift",), ("loading_door",), ("no_fly_zone",))
@@ -65,6 +66,8 @@ def tokens_of(known: np.ndarray, intent: Intent, origin: Origin, observation: Ob
         *(*np.tanh(to_sweep), np.tanh(to_sweep[0] / 5), np.tanh(known["swept"] / 3)),
         *np.concatenate(ranks).clip(max=5) / 1.5,
         *(classes[:, KIND] @ _GROUPING).T,
+        *(np.tanh(known["faced"] @ at_height(now.position[2]) / 3), np.tanh(known["faced"] / 1.5).sum(1) / 2),
+        *_in_aisle(known, intent),
     ]
     tokens[: len(known)] = np.array(columns).T
     return tokens, known
@@ -78,7 +81,19 @@ def _relevance(known: np.ndarray, intent: Intent, here: complex) -> Floats:
     fitting = 1.5 * shares[:, 0] * (1 + shares[:, 1] * (1 + shares[:, 2])) + 4 * fits(classes, intent.anchor).prod(1)
     if intent.aisle:
         fitting += 3 * classes[:, PRINTED.start + PRINT.index(intent.aisle)]
+    if intent.bay:
+        fitting += 1.5 * groups[:, -1] * classes[:, PRINTED.start + min(intent.bay, int(_NUMBERS.max()))]
     return fitting + groups @ interest + np.tanh(known["belief"] / 4) / 2 - np.abs(known["at"] - here) / 6
+
+
+def _in_aisle(known: np.ndarray, intent: Intent) -> Floats:
+    """(3, N): whether a sign of the named aisle is known, and how far each thing lies beside and behind one."""
+    signs = known[known["classes"][:, PRINTED.start + PRINT.index(intent.aisle)] > 0.4] if intent.aisle else known[:0]
+    if not len(signs):
+        return np.zeros((3, len(known)))
+    offsets = (known["at"][:, None] - signs["at"]) * np.exp(-1j * np.angle(-signs["facing"]))
+    best = offsets[np.arange(len(known)), (np.abs(offsets.imag) - offsets.real.clip(max=0)).argmin(1)]
+    return np.array([np.ones(len(known)), 2 * np.tanh(np.abs(best.imag) / 3), 2 * np.tanh(best.real / 8)])
 
 
 def _signposts(printed: Floats, intent: Intent) -> list[Floats]:

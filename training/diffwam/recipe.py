@@ -22,14 +22,13 @@ from flyproof.training.teaching.syllabus import ERRANDS, Syllabus
 from flyproof.training.trainer import best_device, fit
 
 SHARES = {
-    **dict.fromkeys(["forward", "translate", "vertical", "rotate", "inventory"], 1),
-    **dict.fromkeys(["forward-turn", "mission", "follow", "dock", "scan"], 2),
-    **dict.fromkeys(["navigate", "orbit", "retreat", "shape", "approach", "explore"], 3),
-    **dict.fromkeys(["land", "between", "route", "locate", "shadow"], 4),
-    **dict.fromkeys(["bypass", "search", "traverse", "ground", "lane"], 6),
-    **dict.fromkeys(["precise", "retarget", "crossing", "decline"], 8),
-    **dict.fromkeys(["detour", "refer"], 11),
-    **{"navigate+errands": 4, "search+errands": 3, "land+errands": 2, "approach+errands": 1},
+    **dict.fromkeys(["forward", "translate", "vertical", "rotate", "forward-turn", "inventory", "double-back"], 1),
+    **dict.fromkeys(["navigate", "orbit", "retreat", "mission", "follow", "shape", "approach", "explore"], 2),
+    **dict.fromkeys(["land", "between", "route", "bypass", "search", "ground", "scan"], 3),
+    **dict.fromkeys(["traverse", "lane", "precise", "shadow", "dock"], 4),
+    **dict.fromkeys(["retarget", "crossing", "detour", "locate"], 7),
+    **dict.fromkeys(["decline", "refer"], 10),
+    **{"navigate+errands": 3, "search+errands": 3, "land+errands": 2, "approach+errands": 1},
 }
 ROUNDS = (
     Round(shards=10, steps=1500, rate=3e-3),

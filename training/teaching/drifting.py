@@ -3,9 +3,10 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from flyproof.agents.trajectory import Trajectory
-from flyproof.core.frames import Floats, level, rotation_matrix
+from flyproof.core.frames import level, rotation_matrix
 from flyproof.envs.backend import VehicleState, camera_pose
 from flyproof.envs.disturbances import odometry_bias
 from flyproof.envs.observation import Observation, Odometer
@@ -41,9 +42,9 @@ class Drifter:
         odometry = self._odometer.read(state, yaw, camera_pose(vehicle, position, state.quaternion, tilt), tilt)
         return Observation("", self.time, odometry, None, None, None, lens, landed=self.landed, radius=vehicle.radius)
 
-    def to_odometry(self, point: Floats, observation: Observation) -> complex:
+    def to_odometry(self, observation: Observation, point: ArrayLike) -> complex:
         """Where a place in the world seems to be."""
-        offset = rotation_matrix(level(-self._episode.start.yaw)) @ (point - self.state[:3])
+        offset = rotation_matrix(level(-self._episode.start.yaw)) @ (np.asarray(point) - self.state[:3])
         return complex(*(observation.odometry.position + offset)[:2])
 
     def fly(self, path: Trajectory, seconds: float, floor: float) -> None:

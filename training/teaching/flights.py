@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,17 +11,16 @@ from flyproof.agents.diffwam.sizes import POSE_TIMES
 from flyproof.agents.mission.manager import Mission, Situation
 from flyproof.agents.trajectory import Trajectory
 from flyproof.agents.vision.crops import IMAGE_SIZE
-from flyproof.agents.vision.percept import Percept, fits
+from flyproof.agents.vision.percept import Percept
 from flyproof.agents.vision.seeing import Vision
-from flyproof.agents.vocabulary import KINDS
 from flyproof.core.frames import Floats, Pose
 from flyproof.envs.observation import Observation
 from flyproof.scenarios.episode import Episode
-from flyproof.scenarios.legs.traverse import TraverseLeg
 from flyproof.scenarios.reference import Progress
 from flyproof.training.teaching.drifting import Drifter
 from flyproof.training.teaching.errands import Errands
 from flyproof.training.teaching.mirror import has_mirror, mirrored
+from flyproof.training.teaching.pointers import Places, pointers_of
 from flyproof.training.teaching.stages import Stage, stages_of
 from flyproof.training.teaching.syllabus import Syllabus
 from flyproof.training.teaching.teacher import Lesson, lesson, must_look_round
@@ -30,7 +30,6 @@ from flyproof.training.vision.truth import Sights, View
 PERIOD = 0.4  # s between frames
 LONGEST = 100.0  # s of one stage
 STUCK = 8  # frames after which a pupil that gets nowhere is led for as many
-UNKNOWN, NONE_OF_THEM = -100, 0  # for a pointer: no loss counts it; or else 1 + the landmark's row
 Pupil = Callable[[Situation], Floats]
 """Gives a motion, as `motion_of` does."""
 
@@ -81,7 +80,11 @@ class Flight:
             looked = mission.looked if must_look_round(stage, mission) else None
             taught = lesson(stage, vehicle.state, vehicle.time, progress, self._episode.vehicle, looked)
             mirror = mirrored(situation, mission, observation) if looked is None and has_mirror(stage.intent) else None
-            yield Frame(stage, situation, mirror, taught, self._pointers(stage, observation), view, percept, age)
+            places = Places(
+                self._episode, self._sights.tops_at(vehicle.time), partial(vehicle.to_odometry, observation)
+            )
+            pointers = pointers_of(stage, taught.progress, mission.shown, places, 1.0 if self._sensed else 1.8)
+            yield Frame(stage, situation, mirror, taught, pointers, view, percept, age)
             progress, lingers = taught.progress, lingers - (taught.done or taught.declines)
             if not lingers or vehicle.time + PERIOD / 2 >= stage.until:
                 self._over = taught.declines
@@ -106,29 +109,6 @@ class Flight:
         state = self._vehicle.state
         near_surface = state[2] < max(taught.floor, 0.1) + 0.3
         return not near_surface and self._sights.clearance(state[None, :3], self._vehicle.time) < 0.08
-
-    def _pointers(self, stage: Stage, observation: Observation) -> tuple[int, int]:
-        shown, intent, vehicle = self._mission.shown, stage.intent, self._vehicle
-        tops = self._sights.tops_at(vehicle.time)
-
-        def nearest(point: Floats, among: np.ndarray, within: float) -> list[int]:
-            away = np.abs(shown["at"] - vehicle.to_odometry(point, observation)) + 9.0 * ~among
-            return [int(row) + 1 for row in np.argsort(away)[:2] if away[row] < within] or [NONE_OF_THEM]
-
-        shares = fits(shown["classes"], intent.target)
-        if intent.verb == "dock":
-            pads = shown["classes"][:, KINDS.index("pad")] > 0.2
-            return nearest(np.array(self._episode.start[:3]), pads, 0.7)[0], NONE_OF_THEM
-        if intent.verb == "between" and isinstance(leg := stage.reference.legs[0], TraverseLeg):
-            pair = nearest(np.array(leg.center), shares.prod(1) > 0.2, leg.half_width + 2.0)
-            leftwards = -np.angle(shown["at"][np.array(pair) - 1]) if len(pair) == 2 else None
-            return (UNKNOWN, UNKNOWN) if leftwards is None else (pair[leftwards.argmin()], pair[leftwards.argmax()])
-        anchored = fits(shown["classes"], intent.anchor).prod(1)
-        anchor = int(anchored.argmax()) + 1 if anchored.max(initial=0.0) > 0.3 else NONE_OF_THEM
-        if stage.target is None or intent.target is None or intent.verb == "follow_line":
-            return NONE_OF_THEM, anchor
-        within = 2.5 if intent.target.kind == "loading_door" else 1.5 if intent.target.kind == "worker" else 0.8
-        return nearest(tops[stage.target], shares[:, 0] > 0.05, within * (1.0 if self._sensed else 1.8))[0], anchor
 
 
 def _in_world(motion: Floats, state: Floats) -> Trajectory:

@@ -1,24 +1,29 @@
-"""AirScape's figures for translation, rotation and compound motion, with our reconstructor as the judge."""
+"""AirScape's figures for translation, rotation and compound motion."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
-import torch
-from scipy.linalg import sqrtm
 
-from flyproof.agents.diffwam.network import DiffWamNetwork
-from flyproof.agents.networks.encoder import scaled
+from flyproof.agents.agent import policy_seed
+from flyproof.agents.diffwam.frames import SLOTS
+from flyproof.agents.diffwam.sizes import HORIZON
 from flyproof.core.frames import Floats
 from flyproof.core.storage import Document, Stored
+from flyproof.envs.observation import Observation
 from flyproof.runners.records.rates import Rate, scene_of
 from flyproof.scenarios.episode import Episode
-from flyproof.training.video_prediction.predictions import dream, opening_of
+from flyproof.training.video_prediction.composing import Prediction, compose
+from flyproof.training.video_prediction.features import features_of, frechet_distance
+from flyproof.training.video_prediction.footage import Footage, first_observation, intended_path
+from flyproof.training.video_prediction.judge import recover_motion
+from flyproof.training.video_prediction.rig import Rig
 
 MOVED, TURNED = 0.5, math.radians(20)  # by the last frame, from which a motion is a translation or a rotation
 COURSE = math.radians(30)  # within which a recovered translation has the intended direction
-COMPONENTS = 16  # of the features; a covariance of all 128 would need thousands of videos
+JUDGED_TIMES = np.linspace(0.0, HORIZON, 2 * SLOTS + 1)  # s
+RECONSTRUCTOR = "the weight file's own reconstructor"  # in release 0.2.0, whose files do not say so
 
 
 class MotionScores(Stored):
@@ -28,32 +33,37 @@ class MotionScores(Stored):
 
 
 class VideoScores(Document):
-    """Automatic: the features and the recovered motion are those of the weight file's own reconstructor."""
+    """Automatic figures, which can be compared only with others of the same `judge` and `features`."""
 
     weights: str
     fingerprint: str  # of the episodes
     by_motion: dict[str, MotionScores]
+    judge: str = RECONSTRUCTOR  # what recovered the motion
+    features: str = RECONSTRUCTOR  # between which the Fréchet distance is taken
 
     def lines(self) -> list[str]:
-        return [
+        figures = [
             f"{name}: aligned {each.alignment}; real videos {each.alignment_of_real}; Fréchet distance "
             + ("needs more episodes" if each.frechet is None else f"{each.frechet:.2f}")
             for name, each in self.by_motion.items()
         ]
+        return [*figures, f"Judge: {self.judge}. Features: {self.features}."]
 
 
-@torch.inference_mode()
-def score_videos(network: DiffWamNetwork, episodes: Iterable[Episode]) -> dict[str, MotionScores]:
+def score_videos(
+    predict: Callable[[Observation, int], Prediction], episodes: Iterable[Episode]
+) -> dict[str, MotionScores]:
+    """`predict` is given each episode's first observation and a seed."""
     verdicts, features, scenes = defaultdict(list), defaultdict(list), defaultdict(list)
     for episode in episodes:
-        opening = opening_of(episode)
-        seen, video = dream(network, episode, opening.image)
-        both = torch.cat([video, scaled(torch.tensor(opening.video[None]))])
-        found = network.reconstructor(seen.thumbnail.expand(2, -1, -1, -1), both)
-        kind, ends = kind_of(opening.motion[-1]), found.in_metres(network.depth(seen))[:, -1].double().numpy()
-        verdicts[kind].append([is_aligned(end, opening.motion[-1]) for end in ends])
+        first, footage, path = first_observation(episode), Footage(episode), intended_path(episode)
+        both = compose(first, predict(first, policy_seed(episode)), JUDGED_TIMES), footage.video(path, JUDGED_TIMES)
+        ends = [recover_motion(video, JUDGED_TIMES, Rig.of(first), footage.depth)[-1] for video in both]
+        intended = path.states[-1] - path.states[0]
+        kind = kind_of(intended)
+        verdicts[kind].append([is_aligned(end, intended) for end in ends])
         scenes[kind].append(scene_of(episode))
-        features[kind].append(found.features.double().numpy())
+        features[kind].append([features_of(video) for video in both])
     return {
         kind: MotionScores(
             alignment=Rate.of((predicted for predicted, _ in verdicts[kind]), scenes[kind]),
@@ -81,14 +91,3 @@ def is_aligned(recovered: Floats, intended: Floats) -> bool:
         abs(intended[3]) >= TURNED and 0.5 <= recovered[3] / intended[3] <= 2
     )
     return bool(went and turned)
-
-
-def frechet_distance(predicted: Floats, real: Floats) -> float | None:
-    """|m1 - m2|^2 + tr(C1 + C2 - 2 (C1 C2)^1/2), on the real features' first components, in their total variance."""
-    if len(real) < 2 * COMPONENTS:
-        return None
-    axes = np.linalg.svd(real - real.mean(0), full_matrices=False)[2][:COMPONENTS].T
-    predicted, real = predicted @ axes, real @ axes
-    one, other = np.cov(predicted.T), np.cov(real.T)
-    spread = np.trace(one + other - 2 * sqrtm(one @ other).real)
-    return float((np.sum((predicted.mean(0) - real.mean(0)) ** 2) + spread) / np.trace(other))

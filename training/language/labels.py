@@ -68,7 +68,8 @@ def _stage(episode: Episode, phase: Phase, script: Script, deeds: Iterator[Deed]
     if phase.task in _VERBS:
         if phase.task in _WITH_DEEDS:
             next(deeds, None)
-        intent = Intent(_VERBS[phase.task], thing and _named(thing, script), **_slot_fields(phase.task, script))
+        target = _named(thing, script) if thing else None
+        intent = Intent(_VERBS[phase.task], target, **_slot_fields(phase.task, script))
         if intent.verb == "go_to" and thing and not intent.place:
             return replace(intent, place=_demanded_place(episode, thing))
         return intent
@@ -160,7 +161,7 @@ def _of_deed(deed: Deed, words: str) -> Intent:
     demands = implied_demands(words) if deed.verb == "go_to" else frozenset()
     return Intent(
         cast(Verb, deed.verb),
-        target and _referent(target),
+        _referent(target) if target else None,
         relation=cast(Relation, (target and target.relation) or ""),
         anchor=_referent(target.anchor) if target and target.anchor else None,
         place="front" if "front" in demands else "beside" if "beside" in demands else "",

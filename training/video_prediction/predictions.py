@@ -3,11 +3,17 @@
 from pathlib import Path
 
 from flyproof.agents.diffwam.agent import DiffWam
-from flyproof.agents.learned import is_of_release_0_2
-from flyproof.agents.weights import read_metadata
+from flyproof.agents.learned import LearnedAgent, is_of_release_0_2
 from flyproof.core.errors import InputError
 from flyproof.envs.observation import Observation
 from flyproof.training.video_prediction.composing import Prediction
+
+
+class _Unflown(DiffWam):
+    """It asks for no readout, since a file saved before self-play has none."""
+
+    def __init__(self, weights: Path) -> None:
+        LearnedAgent.__init__(self, weights, "diffwam", "DiffWAM")
 
 
 class WorldModel:
@@ -17,7 +23,7 @@ class WorldModel:
                 f"{weights} is from Flyproof 0.2.0 or earlier. It still flies, but it cannot imagine a video: "
                 "use a newer file, or train one with `flyproof train diffwam`."
             )
-        self._agent = DiffWam(weights, read_metadata(weights, "diffwam")["readouts"][0])  # any will do: none is run
+        self._agent = _Unflown(weights)
         self.weights = self._agent.card.weights  # a hash of the file, the reader and vision
 
     def predict(self, first: Observation, seed: int) -> Prediction:

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, TypeVar
 
+from pydantic import model_validator
+
 from flyproof.core.errors import InputError
 from flyproof.core.folders import hold_folder
 from flyproof.core.settings import Settings, dump_yaml, load_yaml
@@ -23,6 +25,22 @@ class Job(Settings):
     """Everything that decides what a job's folder holds."""
 
     format: Literal[1] = 1  # of the folder
+
+
+class PolicyJob(Job):
+    """The training of a reference policy."""
+
+    format: Literal[3] = 3  # type: ignore[assignment]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_release_0_2(cls, given: object) -> object:
+        if isinstance(given, dict) and given.get("format") in (1, 2):
+            raise ValueError(
+                "this recipe is for a network of Flyproof 0.2.0, which cannot be trained further. The weight files "
+                "that it finished still fly. Train in a new folder"
+            )
+        return given
 
 
 @contextmanager

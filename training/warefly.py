@@ -5,7 +5,7 @@ The trunk stands where the paper has a pretrained vision-language model.
 
 from functools import partial
 from pathlib import Path
-from typing import Literal, Self, get_args
+from typing import Self, get_args
 
 import numpy as np
 import torch
@@ -16,7 +16,7 @@ from flyproof.agents.diffwam.sizes import POSE_TIMES
 from flyproof.agents.warefly.agent import STEP_TIME
 from flyproof.scenarios.scenario import load_scenario
 from flyproof.training.export import Graph, save_network
-from flyproof.training.long_jobs import Job, claim_folder
+from flyproof.training.long_jobs import PolicyJob, claim_folder
 from flyproof.training.networks.heads import HeadName, make_head
 from flyproof.training.networks.rewriter import INTENTION, Rewriter, rewrite
 from flyproof.training.shards import Log, Shards
@@ -31,10 +31,9 @@ AFTER_A_STEP = int(np.abs(POSE_TIMES - STEP_TIME).argmin())
 ROUNDS = (Round(shards=6, steps=800, rate=3e-3), Round(shards=6, steps=800), Round(shards=6, steps=1500))
 
 
-class Recipe(Job):
+class Recipe(PolicyJob):
     """The defaults made the shipped weights."""
 
-    format: Literal[3] = 3  # type: ignore[assignment]
     scenarios: dict[str, PositiveInt] = Field(default={"approach": 30, "follow": 15, "shadow": 30}, min_length=1)
     rounds: tuple[Round, ...] = Field(default=ROUNDS, min_length=1)
     width: int = Field(default=192, ge=32)  # of the trunk

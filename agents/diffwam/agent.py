@@ -82,13 +82,18 @@ class DiffWam(LearnedAgent):
         return camera_poses(POSE_TIMES, proposal.motion, observation.odometry, notes)
 
     def inputs(self, observation: Observation) -> dict[str, Any]:
-        """Take in a frame, and give what every graph of the weight file takes, each as a batch of one."""
+        """Take in a frame, and give what the video model and a readout take, each as a batch of one."""
         observation, percept = self.see(observation)
         assert observation.image is not None
-        inputs = self.mission.situation(observation, percept)._asdict()
-        inputs["frame"] = small_frame(observation.image, percept.depth)
-        inputs["lens"] = np.array([2 * percept.lens.fx / percept.lens.width, observation.odometry.tilt])
-        inputs["noise"] = self._rng.standard_normal((SLOTS, SIDE, SIDE, 4), np.float32)
+        situation = self.mission.situation(observation, percept)
+        (intention,) = self.network.run("rewrite", **situation.batch())
+        inputs = {
+            "frame": small_frame(observation.image, percept.depth),
+            "lens": np.array([2 * percept.lens.fx / percept.lens.width, observation.odometry.tilt]),
+            "intention": intention[0],
+            "noise": self._rng.standard_normal((SLOTS, SIDE, SIDE, 4), np.float32),
+            "progress": situation.progress,
+        }
         return {name: part[None] for name, part in inputs.items()}
 
     def propose(self, inputs: dict[str, Any]) -> Proposal:

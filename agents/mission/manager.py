@@ -31,6 +31,10 @@ class Situation(NamedTuple):
     scan: NDArray[np.float32]  # (SECTORS, bands), in metres
     paint: NDArray[np.float32]  # (PAINT_SIDE, PAINT_SIDE)
 
+    def batch(self) -> dict[str, NDArray[np.float32]]:
+        """Each part by name, as a batch of one."""
+        return {name: part[None] for name, part in self._asdict().items()}
+
 
 @dataclass
 class _Stage:

@@ -34,5 +34,5 @@ class WareFly(LearnedAgent):
         if self._senseless:
             return SENSELESS
         situation = self._mission.situation(*self.see(observation))
-        (step,) = self.network.run("step", **{name: part[None] for name, part in situation._asdict().items()})
+        (step,) = self.network.run("step", **situation.batch())
         return Steps(step.astype(float), STEP_TIME)

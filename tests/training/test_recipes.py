@@ -1,18 +1,26 @@
+import shutil
+from pathlib import Path
+
 import pytest
 import torch
 
 from flyproof.agents.diffwam.agent import DiffWam
 from flyproof.agents.dreamfly.agent import DreamFly
 from flyproof.agents.plans import Moves, Poses, Steps, Stop
+from flyproof.agents.vision.seeing import Vision
 from flyproof.agents.warefly.agent import WareFly
-from flyproof.agents.weights import load_tensors
 from flyproof.core.errors import InputError
 from flyproof.envs.backends import make_backend
 from flyproof.envs.simulation import Simulation
 from flyproof.scenarios.scenario import load_scenario, make_episode
 from flyproof.training import warefly
+from flyproof.training.checkpoints import load_tensors
 from flyproof.training.diffwam import recipe as diffwam
 from flyproof.training.dreamfly import recipe as dreamfly
+from flyproof.training.vision import recipe as vision
+
+ROUND = {"shards": 1, "steps": 2}
+RELEASED = Path(__file__).parents[1] / "formats" / "training-2"
 
 
 def brief(recipe, **changes):
@@ -20,45 +28,67 @@ def brief(recipe, **changes):
     return recipe(**{name: 2 for name in recipe.model_fields if name.endswith("steps")}, **changes)
 
 
+def first_observation(request):
+    return Simulation(make_episode(load_scenario("navigate"), 0, "val"), make_backend("bullet")).read(request)
+
+
 def first_plan(agent):
     agent.reset(0)
-    simulation = Simulation(make_episode(load_scenario("navigate"), 0, "val"), make_backend("bullet"))
-    return agent.act(simulation.observe(agent.card.image_size))
+    return agent.act(first_observation(agent.card.request))
 
 
 def test_diffwam_runs_from_nothing_to_an_agent_and_its_readouts_leave_the_world_model_frozen(tmp_path):
-    recipe = brief(diffwam.Recipe, scenarios={"mission": 1, "rotate": 1}, shards=1)
+    sizes = {"scenarios": {"retreat+errands": 1}, "rounds": [ROUND], "width": 32, "blocks": 1}
+    recipe = brief(diffwam.Recipe, studies=False, **sizes)
     weights = diffwam.train(recipe, tmp_path, 1, len)
     finished, _ = load_tensors(weights, "diffwam")
-    first_phase, _ = load_tensors(tmp_path / "before-self-play.safetensors", "diffwam")
-    played, _ = load_tensors(tmp_path / "self-play.safetensors", "checkpoint")
-    assert not torch.equal(finished["video.video_out.weight"], first_phase["video.video_out.weight"])
-    for name, tensor in first_phase.items():
-        assert torch.equal(finished[name], played.get(name.replace("video.", "model/", 1), tensor).half())
-    for readout in diffwam.VARIANTS:
-        assert isinstance(first_plan(DiffWam(tmp_path / "variants.safetensors", readout)), Poses | Stop)
-    assert DiffWam(weights).card.trained_for == ("mission", "rotate")
+    for part, checkpoint in {"video": "self-play", "rewriter": "rewriter-0"}.items():
+        trained, _ = load_tensors(tmp_path / f"{checkpoint}.safetensors", "checkpoint")
+        for name in (name for name in trained if name.startswith("model/")):
+            assert torch.equal(finished[name.replace("model/", f"{part}.")], trained[name].half())
+    for readout in ("full", "flash", "reconstruct"):
+        assert isinstance(first_plan(DiffWam(weights, readout)), Poses | Stop)
+    assert DiffWam(weights).card.trained_for == ("retreat",)
     with pytest.raises(InputError, match="other settings"):
-        diffwam.train(recipe.model_copy(update={"world_steps": 3}), tmp_path, 1, print)
+        diffwam.train(recipe.model_copy(update={"video_steps": 3}), tmp_path, 1, print)
 
 
-@pytest.mark.parametrize(("decoder", "plan"), [("masked", Moves), ("diffusion", Steps)])
+@pytest.mark.heavy
+def test_diffwams_studies_can_be_flown(tmp_path):
+    diffwam.train(brief(diffwam.Recipe, scenarios={"retreat": 2}, rounds=[ROUND] * 2), tmp_path, 1, len)
+    for name, readout in (("variants", "s2"), ("variants", "one-depth"), ("control", "flash")):
+        assert isinstance(first_plan(DiffWam(tmp_path / f"{name}.safetensors", readout)), Poses | Stop)
+
+
+@pytest.mark.parametrize(
+    ("decoder", "plan"), [("masked", Moves), pytest.param("diffusion", Steps, marks=pytest.mark.heavy)]
+)
 def test_dreamfly_runs_from_nothing_to_an_agent(tmp_path, decoder, plan):
-    sizes = {"scenarios": {"navigate": 1}, "teacher_shards": 1, "learner_shards": 1, "ablations": decoder == "masked"}
+    sizes = {"scenarios": {"retreat": 1}, "rounds": [ROUND] * 2, "ablations": decoder != "masked"}
     agent = DreamFly(dreamfly.train(brief(dreamfly.Recipe, design={"decoder": decoder}, **sizes), tmp_path, 1, len))
     assert isinstance(first_plan(agent), plan | Stop)
     assert (tmp_path / "dreamfly-no-memory.safetensors").exists() == sizes["ablations"]
 
 
-def test_warefly_runs_from_nothing_to_an_agent_for_each_head(tmp_path):
-    recipe = brief(warefly.Recipe, scenarios={"approach": 1}, shards=1, image_size=64, episodes=2, rate=10)
-    warefly.train(recipe, tmp_path, 1, len)
-    for design in recipe.designs:
-        plan = first_plan(WareFly(tmp_path / f"warefly-{design.name}.safetensors"))
-        assert (plan.values.shape, plan.period) == ((1, 4), 0.1)
+def test_warefly_runs_from_nothing_to_an_agent(tmp_path):
+    sizes = {"scenarios": {"approach": 1}, "rounds": [ROUND], "width": 32, "blocks": 1}
+    weights = warefly.train(brief(warefly.Recipe, heads=["tokens"], ship="tokens", **sizes), tmp_path, 1, len)
+    plan = first_plan(WareFly(weights))
+    assert (plan.values.shape, plan.period) == ((1, 4), 1.0)
 
-    # A release that flies other episodes has another fingerprint, and must not lock the user out of the folder.
-    stored = tmp_path / "dataset/recipe.yaml"
-    stored.write_text(stored.read_text().replace("2 of ", "2 of an earlier "))
-    weights = (tmp_path / "warefly.safetensors").read_bytes()
-    assert warefly.train(recipe, tmp_path, 1, len).read_bytes() == weights
+
+def test_vision_runs_from_nothing_to_a_percept(tmp_path):
+    weights = vision.train(
+        brief(vision.Recipe, scenarios={"lane": 1, "refer": 1}, shards=1, frames=3), tmp_path, 1, len
+    )
+    seen = first_observation(DiffWam().card.request)
+    assert Vision(weights).look(seen.image, None, seen.intrinsics, 0.0).depth.shape == (32, 32)
+
+
+@pytest.mark.parametrize(("name", "policy"), {"diffwam": diffwam, "dreamfly": dreamfly, "warefly": warefly}.items())
+def test_a_training_folder_of_release_0_2_is_named_and_left_as_it_is(tmp_path, name, policy):
+    shutil.copy(RELEASED / f"{name}.yaml", tmp_path / "recipe.yaml")
+    with pytest.raises(InputError, match=r"0\.2\.0.*still fly"):
+        policy.train(policy.Recipe(), tmp_path, 1, len)
+    assert [path.name for path in tmp_path.iterdir()] == ["recipe.yaml"]
+    assert (tmp_path / "recipe.yaml").read_bytes() == (RELEASED / f"{name}.yaml").read_bytes()

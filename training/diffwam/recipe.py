@@ -3,7 +3,7 @@
 from copy import deepcopy
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import torch
 from pydantic import Field, PositiveInt
@@ -13,7 +13,7 @@ from flyproof.training.diffwam.critic import reconstruction_losses
 from flyproof.training.diffwam.network import DiffWamNetwork
 from flyproof.training.diffwam.readout import Readout, Tapping
 from flyproof.training.diffwam.stages import readout_losses, self_play_losses, world_losses
-from flyproof.training.long_jobs import Job, claim_folder
+from flyproof.training.long_jobs import PolicyJob, claim_folder
 from flyproof.training.networks.rewriter import Rewriter
 from flyproof.training.shards import Log, Shards
 from flyproof.training.teaching.lessons import films_path
@@ -36,13 +36,13 @@ ROUNDS = (
     Round(shards=10, steps=2000),
     Round(shards=10, steps=5000),
 )
-VARIANTS = {"flash": Tapping(evaluations=1), "full": Tapping(), "one-depth": Tapping(depths=1), "s2": Tapping()}
+SHIPPED_READOUTS = {"flash": Tapping(evaluations=1), "full": Tapping()}
+VARIANTS = {"one-depth": Tapping(depths=1), "s2": Tapping()}
 
 
-class Recipe(Job):
+class Recipe(PolicyJob):
     """The defaults made the shipped weights."""
 
-    format: Literal[3] = 3  # type: ignore[assignment]
     scenarios: dict[str, PositiveInt] = Field(default=SHARES, min_length=1)  # scenes in one shard
     rounds: tuple[Round, ...] = Field(default=ROUNDS, min_length=1)
     width: int = Field(default=384, ge=32)  # of the rewriter
@@ -52,7 +52,7 @@ class Recipe(Job):
     self_play_steps: PositiveInt = 200
     readout_steps: PositiveInt = 4000  # of the one readout that every variant starts from
     variant_steps: PositiveInt = 400
-    control: bool = True  # also train that readout on a video model that never had the video loss
+    studies: bool = True  # also train the `VARIANTS`, and the control: a readout whose backbone had no video loss
 
 
 def train(recipe: Recipe, folder: Path, workers: int | None, log: Log) -> Path:
@@ -67,14 +67,16 @@ def train(recipe: Recipe, folder: Path, workers: int | None, log: Log) -> Path:
         rounds = list(teach(network.rewriter, recipe.rounds, Syllabus(recipe.scenarios), folder, workers, log))
         lessons = Shards([path for paths in rounds for path in paths])
         _train_video(network, recipe, Shards(list(map(films_path, rounds[0]))), folder, metadata, log)
-        _train_readouts(network, recipe, lessons, VARIANTS, folder / "readout", log)
-        network.save(folder / "variants.safetensors", metadata)
-        del network.readouts["one-depth"], network.readouts["s2"]
+        common = _train_readout(network, recipe, lessons, folder / "readout.safetensors", log)
+        _train_variants(network, common, SHIPPED_READOUTS, recipe, lessons, folder / "readouts.safetensors", log)
         network.save(folder / "diffwam.safetensors", metadata)
-        if recipe.control:
-            network.video = untrained
-            _train_readouts(network, recipe, lessons, {"flash": VARIANTS["flash"]}, folder / "control-readout", log)
-            network.save(folder / "control.safetensors", metadata)
+        if recipe.studies:
+            _train_variants(network, common, VARIANTS, recipe, lessons, folder / "variant-readouts.safetensors", log)
+            network.save(folder / "variants.safetensors", metadata, reconstructs=False)
+            network.video, flash = untrained, {"flash": SHIPPED_READOUTS["flash"]}
+            common = _train_readout(network, recipe, lessons, folder / "control-readout.safetensors", log)
+            _train_variants(network, common, flash, recipe, lessons, folder / "control-readouts.safetensors", log)
+            network.save(folder / "control.safetensors", metadata, reconstructs=False)
     return folder / "diffwam.safetensors"
 
 
@@ -92,22 +94,40 @@ def _train_video(
     losses = partial(reconstruction_losses, network.reconstructor, films)
     fit(network.reconstructor, losses, recipe.reconstructor_steps, 3e-3, folder / "reconstructor.safetensors", log)
     network.reconstructor.eval()
-    network.save(folder / "before-self-play.safetensors", metadata)
+    if recipe.studies:
+        network.save(folder / "before-self-play.safetensors", metadata, reconstructs=False)
     losses = partial(self_play_losses, network, films)
     fit(network.video, losses, recipe.self_play_steps, 4e-4, folder / "self-play.safetensors", log)
 
 
-def _train_readouts(
-    network: DiffWamNetwork, recipe: Recipe, lessons: Shards, variants: dict[str, Tapping], stem: Path, log: Log
-) -> None:
-    """The variants part from one readout, to be compared on the same frames at a fraction of the cost."""
+def _train_readout(network: DiffWamNetwork, recipe: Recipe, lessons: Shards, checkpoint: Path, log: Log) -> Readout:
+    """Of the first evaluation alone, which is the cheapest."""
     torch.manual_seed(0)
-    common, draw = Readout(VARIANTS["flash"]).to(best_device()), draws_of(lessons)
-    network.readouts = torch.nn.ModuleDict({"readout": common})
-    losses = partial(readout_losses, network, lessons, draw, ())
-    fit(common, losses, recipe.readout_steps, 2e-3, stem.with_suffix(".safetensors"), log)
+    readout = Readout(SHIPPED_READOUTS["flash"]).to(best_device())
+    network.readouts = torch.nn.ModuleDict({"readout": readout})
+    fit(
+        readout,
+        partial(readout_losses, network, lessons, draws_of(lessons), ()),
+        recipe.readout_steps,
+        2e-3,
+        checkpoint,
+        log,
+    )
+    return readout
+
+
+def _train_variants(
+    network: DiffWamNetwork,
+    common: Readout,
+    variants: dict[str, Tapping],
+    recipe: Recipe,
+    lessons: Shards,
+    checkpoint: Path,
+    log: Log,
+) -> None:
+    """They part from one readout, to be compared on the same frames at a fraction of the cost."""
     network.readouts = torch.nn.ModuleDict({name: Readout(each) for name, each in variants.items()})
     for readout in network.readouts.to(best_device()).values():
         readout.load_state_dict(common.state_dict())
-    losses = partial(readout_losses, network, lessons, draw, variants.keys() & {"s2"})
-    fit(network.readouts, losses, recipe.variant_steps, 3e-4, stem.with_name(f"{stem.name}s.safetensors"), log)
+    losses = partial(readout_losses, network, lessons, draws_of(lessons), variants.keys() & {"s2"})
+    fit(network.readouts, losses, recipe.variant_steps, 3e-4, checkpoint, log)

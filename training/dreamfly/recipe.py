@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import torch
 from pydantic import Field, PositiveInt
@@ -12,7 +12,7 @@ from flyproof.scenarios.scenario import load_scenario
 from flyproof.training.dreamfly.flights import write_flights
 from flyproof.training.dreamfly.losses import PolicyTraining
 from flyproof.training.dreamfly.network import DreamFlyDesign, DreamFlyNetwork, MaskedDecoder
-from flyproof.training.long_jobs import Job, claim_folder
+from flyproof.training.long_jobs import PolicyJob, claim_folder
 from flyproof.training.shards import Log, Shards, collect_shards
 from flyproof.training.teaching.rounds import Round
 from flyproof.training.trainer import best_device, fit
@@ -22,10 +22,9 @@ ROUNDS = (Round(shards=12, steps=1000, rate=3e-3), Round(shards=8, steps=1000), 
 ABLATIONS: dict[str, dict[str, object]] = {"-no-memory": {"memory": False}, "-one-move": {"chunk": 1}}
 
 
-class Recipe(Job):
+class Recipe(PolicyJob):
     """The defaults made the shipped weights."""
 
-    format: Literal[3] = 3  # type: ignore[assignment]
     scenarios: dict[str, PositiveInt] = Field(default=SHARES, min_length=1)  # flights in one shard
     rounds: tuple[Round, ...] = Field(default=ROUNDS, min_length=1)  # the teacher flies the first
     stop_steps: PositiveInt = 250

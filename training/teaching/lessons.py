@@ -85,7 +85,7 @@ def _pupil(weights: Path) -> Pupil:
     network = load_network(weights, "rewriter")
 
     def motion(situation: Situation) -> Floats:
-        return network.run("rewrite", **{name: part[None] for name, part in situation._asdict().items()})[0][0]
+        return network.run("rewrite", **situation.batch())[0][0]
 
     return motion
 

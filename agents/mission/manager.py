@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from flyproof.agents.language.intent import Intent
+from flyproof.agents.language.intent import Intent, Referent
 from flyproof.agents.mission.landmarks import Landmarks
 from flyproof.agents.mission.prompts import Origin, progress_of, prompt_of
 from flyproof.agents.mission.surroundings import PAINT_SIDE, Surroundings
@@ -73,12 +73,17 @@ class Mission:
 
     def obey(self, intents: Sequence[Intent]) -> None:
         """New words replace the stages but not the rules. "Carry on" stands for the stages that were left."""
-        rules = {name: getattr(self.intent, name) for name in RULES} if self._stages else {}
+        rules = _stated(self.intent, RULES) if self._stages else {}
         self._set_aside = [stage for stage in self._stages if stage.intent.verb != "hold"] or self._set_aside
-        stages = []
+        named, stages = self._set_aside[0].intent.target if self._set_aside else None, list[_Stage]()
         for intent in intents:
-            kept = {name: limit for name, limit in rules.items() if getattr(intent, name) is None}
-            stages += self._set_aside if intent.verb == "carry_on" else [_Stage(replace(intent, **kept))]
+            if intent.verb == "carry_on":
+                changes = rules | _stated(intent, (*RULES, "speed", "height"))
+                stages += [replace(stage, intent=replace(stage.intent, **changes)) for stage in self._set_aside]
+                continue
+            target = _completed(intent.target, named)
+            stages.append(_Stage(replace(intent, target=target, **rules | _stated(intent, RULES))))
+            named = target or named
         self._stages = stages or [_Stage(Intent("hold"))]
 
     def advance(self) -> None:
@@ -103,3 +108,14 @@ class Mission:
         progress = progress_of(intent, stage.origin, observation, self.surroundings.floor, self.looked)
         parts = prompt_of(intent), progress, tokens, scan, paint
         return Situation(*(part.astype(np.float32) for part in parts))
+
+
+def _stated(intent: Intent, names: Sequence[str]) -> dict[str, Any]:
+    return {name: number for name in names if (number := getattr(intent, name)) is not None}
+
+
+def _completed(target: Referent | None, before: Referent | None) -> Referent | None:
+    """After a drum has been named, "it" is that drum, and "the green one" is a drum."""
+    if target is None or before is None or target.kind:
+        return target
+    return before if target == Referent() else replace(target, kind=before.kind)

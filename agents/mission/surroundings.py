@@ -86,4 +86,4 @@ def seen_through(percept: Percept, points: Floats, margin: float | Floats) -> ND
 @functools.lru_cache(maxsize=64)
 def _rays(lens: Intrinsics) -> NDArray[np.float32]:
     middles = np.indices((lens.height, lens.width)).reshape(2, -1).T[:, ::-1] + 0.5
-    return rays_through(middles, lens).astype(np.float32)
+    return rays_through(middles.astype(float), lens).astype(np.float32)

@@ -17,9 +17,8 @@ TOKENS = 14
 TOKEN_WIDTH = 70
 PRESENT, FIT = 0, 1  # columns: 1 for a landmark and 0 for padding, and how well it fits the words
 GEOMETRY = slice(2, 9)  # columns: the cosine and sine of its bearing, and its distance, come first
-_GROUPS = (("pad", "table"), ("hoop", "gate"), ("worker",), ("forklift",), ("loading_door",), ("no_fly_zone",))
-_GROUPS += (("aisle_sign",), ("bay_sign",))
-_GROUPING = np.array([[kind in group for group in _GROUPS] for kind in KINDS], dtype=float)
+_GROUPS = ("pad table", "hoop gate", "worker", "forklift", "loading_door", "no_fly_zone", "aisle_sign", "bay_sign")
+_GROUPING = np.array([[kind in group.split() for group in _GROUPS] for kind in KINDS], dtype=float)
 _NUMBERS = np.array([float(text) if text.isdigit() else 0.0 for text in PRINT])
 _LETTERS = np.cumsum([text.isalpha() for text in PRINT])  # places in the order of the aisles
 

@@ -51,7 +51,7 @@ FRAME = np.dtype(
 def write_flights(scenarios: Sequence[str], learner: Path | None, first: int, path: Path, number: int) -> None:
     """One `train` flight for each entry of `scenarios`. Shards that differ in `first + number` share no scene."""
     loaded, rows = {name: load_scenario(name) for name in set(scenarios)}, list[tuple[Any, ...]]()
-    eyes, network = Vision(), learner and load_network(learner, "dreamfly")
+    eyes, network = Vision(), load_network(learner, "dreamfly") if learner else None
     with closing(make_backend("bullet")) as backend:
         for seed, name in enumerate(scenarios, FIRST_SEED + (first + number) * len(scenarios)):
             rng = np.random.default_rng(seed)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from flyproof.agents.language.intent import Intent, Referent
+from flyproof.agents.language.intent import Direction, Intent, Referent
 from flyproof.agents.mission.prompts import AXES, SENSE
 from flyproof.agents.vocabulary import COLORS
 from flyproof.core.frames import Pose
@@ -48,7 +48,15 @@ class Errands:
         }
         self._fixed = [at for at in self._props if at not in moving]
         self._kinds: dict[Callable[[Pose], Stage | None], float] = {
-            **{self._move: 4, self._turn: 2, self._circle: 5, self._go_to: 5, self._absent: 1, self._weave: 0.6},
+            **{
+                self._move: 4,
+                self._turn: 2,
+                self._face: 0.8,
+                self._circle: 5,
+                self._go_to: 5,
+                self._absent: 1,
+                self._weave: 0.6,
+            },
             **{
                 self._hold: 0.6,
                 self._land: 1.2,
@@ -183,10 +191,19 @@ class Errands:
         if (named := self._named(pose)) is None:
             return None
         (at, thing, referent), distance = named, self._maybe(0.7, 0.5, 5.0)
-        sight = complex(*thing.position[:2]) - complex(*pose[:2])
-        goal = complex(*pose[:2]) - (distance or 2.0) * sight / abs(sight)
+        way, sight = self._pick("back", "back", "forward"), complex(*thing.position[:2]) - complex(*pose[:2])
+        closer = distance or 1.5 if way == "forward" else -(distance or 2.0)
+        goal = complex(*pose[:2]) + closer * sight / abs(sight)
         leg = GoToLeg((goal.real, goal.imag, pose.z), _middle(thing))
-        return Stage(Intent("retreat", referent, direction="back", distance=distance), Reference((leg,)), at)
+        stage = Stage(Intent("retreat", referent, direction=way, distance=distance), Reference((leg,)), at)
+        return stage if closer < abs(sight) - thing.radius - 0.6 else None
+
+    def _face(self, pose: Pose) -> Stage | None:
+        if (named := self._named(pose)) is None:
+            return None
+        (at, thing, referent), look = named, _middle(named[1])
+        leg = ApproachLeg(((0.0, *look[:2]),), look[2], math.dist(pose[:2], thing.position[:2]), pose.z)
+        return Stage(Intent("turn", referent), Reference((leg,)), at)
 
     def _absent(self, pose: Pose) -> Stage | None:
         verb = self._pick("go_to", "go_to", "circle", "land", "traverse", "bypass")
@@ -194,7 +211,7 @@ class Errands:
         referent = Referent(kind, self._pick(*COLORS))
         if any(_fits(thing, referent) for thing in self._props.values()):
             return None
-        way = self._pick("left", "right") if verb in ("circle", "bypass") else ""
+        way: Direction = self._pick("left", "right") if verb in ("circle", "bypass") else ""
         return Stage(Intent(verb, referent, direction=way), Reference((DeclineLeg("it is not there"),)))
 
     def _named(self, pose: Pose, kinds: tuple[str, ...] = ()) -> tuple[int, SceneObject, Referent] | None:

@@ -59,7 +59,7 @@ def films_path(path: Path) -> Path:
 def write_lessons(syllabus: Syllabus, pupil: Path | None, first: int, path: Path, number: int) -> None:
     """Both episodes of each scene. Shards that differ in `first + number` share no scene."""
     loaded = {name: load_scenario(name.removesuffix(ERRANDS)) for name in syllabus.scenarios}
-    vision, flier, lessons, films = Vision(), pupil and _pupil(pupil), [], []
+    vision, flier, lessons, films = Vision(), _pupil(pupil) if pupil else None, [], []
     for seed, name in enumerate(syllabus.turns, FIRST_SEED + (first + number) * len(syllabus.turns)):
         rng = np.random.default_rng(seed)
         pair = _pair(loaded[name], seed, rng)

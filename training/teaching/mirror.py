@@ -1,6 +1,7 @@
 """A frame as it would be in a mirrored warehouse, which is a second sample for little work."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from flyproof.agents.mission.tokens import tokens_of
 from flyproof.envs.observation import Observation, Odometry
 
 _PAIRS = {"left": "right", "left_of": "right_of", "leftmost": "rightmost"}
-_SWAPS = _PAIRS | {right: left for left, right in _PAIRS.items()}
+_SWAPS: dict[str, Any] = _PAIRS | {right: left for left, right in _PAIRS.items()}
 
 
 def has_mirror(intent: Intent) -> bool:
@@ -33,7 +34,7 @@ def mirrored(situation: Situation, mission: Mission, observation: Observation) -
     known["swept"] *= -1
     progress = progress_of(intent, origin, observation, mission.surroundings.floor, mission.looked)
     parts = prompt_of(intent), progress, tokens_of(known, intent, origin, observation)[0]
-    return Situation(*(part.astype(np.float32) for part in parts), situation.scan[::-1], situation.paint[:, ::-1])
+    return Situation._make(part.astype(np.float32) for part in (*parts, situation.scan[::-1], situation.paint[:, ::-1]))
 
 
 def _flipped(odometry: Odometry) -> Odometry:

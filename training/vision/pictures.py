@@ -115,9 +115,9 @@ def _label(
     boxes = framed(shown.boxes + rng.normal(size=spans.shape) * (0.05 * spans + 0.7).clip(max=0.2 * spans))
     angles, rays = bearings(boxes, view.lens, tilt), rays_through((boxes[:, :2] + boxes[:, 2:]) / 2, view.lens)
     tops = (shown.tops - view.position) @ view.rotation
-    found, crops = np.zeros((MOST_THINGS, 5)), []
+    found, crops = np.zeros((MOST_THINGS, 5)), list[tuple[Any, ...]]()
     for row, at in enumerate(np.argsort(np.linalg.norm(tops, axis=1))[:MOST_THINGS].tolist()):
-        index, depths = shown.index[at], nearest_in_cells(depth, boxes[at])
+        index, depths = shown.sights[at], nearest_in_cells(depth, boxes[at])
         own = frame.ids == index if index < sights.first_sign else _on_sign(depth, shown.boxes[at])
         mask = nearest_in_cells(np.where(own, depth, np.float32(2 * FARTHEST)), boxes[at]) <= depths + 0.1
         if not mask.any():

@@ -39,7 +39,7 @@ class View(NamedTuple):
 class Shown(NamedTuple):
     """The things in a picture, a row each."""
 
-    index: NDArray[np.intp]  # into `Sights`: the scene's objects, and then its signs
+    sights: NDArray[np.intp]  # into `Sights`: the scene's objects, and then its signs
     boxes: Floats  # (N, 4), round what shows of each
     tops: Floats  # (N, 3): the middle of each one's top, in the world
     facing: Floats  # (N, 3), in the world, on the camera's side; zero for a thing with no front
@@ -97,7 +97,7 @@ class Sights:
         boxes = [(across.start, down.start, across.stop, down.stop) for down, across in map(spans.__getitem__, index)]
         facing = self._fronts[index] * np.sign(((view.position - tops[index]) * self._fronts[index]).sum(1))[:, None]
         objects = Shown(index, np.reshape(boxes, (-1, 4)).astype(float), tops[index], facing)
-        return Shown(*map(np.concatenate, zip(objects, self._signs_in(view), strict=True)))
+        return Shown._make(map(np.concatenate, zip(objects, self._signs_in(view), strict=True)))
 
     def _signs_in(self, view: View) -> Shown:
         lens, offsets = view.lens, self._signs - view.position

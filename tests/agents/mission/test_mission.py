@@ -85,10 +85,26 @@ def test_carrying_on_after_a_hold_resumes_the_stage_with_its_start_and_its_rules
     assert (mission.intent, mission.origin.at) == (moving, 0)
     mission.advance()
     assert mission.at_last_stage
-    assert mission.intent == DRUM
+    assert mission.intent.verb == "circle"
 
 
 def test_new_words_replace_the_stages_and_keep_the_rules():
     mission = begun(replace(DRUM, from_people=1.5))
     mission.obey([Intent("land")])
     assert mission.intent == Intent("land", from_people=1.5)
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [(Referent(), DRUM.target), (Referent(color="red"), Referent("drum", "red")), (Referent("bin"), Referent("bin"))],
+)
+def test_new_words_may_lean_on_the_last_thing_named(said, meant):
+    mission = begun(DRUM)
+    mission.obey([Intent("go_to", said)])
+    assert mission.intent.target == meant
+
+
+def test_being_told_to_slow_down_changes_only_the_speed():
+    mission = begun(DRUM)
+    mission.obey([Intent("carry_on", speed=0.4)])
+    assert mission.intent == replace(DRUM, speed=0.4)

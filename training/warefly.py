@@ -21,21 +21,25 @@ from flyproof.training.networks.heads import HeadName, make_head
 from flyproof.training.networks.rewriter import INTENTION, Rewriter, rewrite
 from flyproof.training.shards import Log, Shards
 from flyproof.training.teaching.lessons import SITUATION
-from flyproof.training.teaching.rounds import Round, teach
+from flyproof.training.teaching.rounds import RewriterRound, teach
 from flyproof.training.teaching.syllabus import Syllabus
 from flyproof.training.trainer import best_device, fit, tensors_of
 
 BATCH = 256
 UNIT = (0.5, 0.3, 0.2, 0.4)  # m and rad of a step that the heads see as 1
 AFTER_A_STEP = int(np.abs(POSE_TIMES - STEP_TIME).argmin())
-ROUNDS = (Round(shards=6, steps=800, rate=3e-3), Round(shards=6, steps=800), Round(shards=6, steps=1500))
+ROUNDS = (
+    RewriterRound(shards=6, steps=800, rate=3e-3),
+    RewriterRound(shards=6, steps=800),
+    RewriterRound(shards=6, steps=1500),
+)
 
 
 class Recipe(PolicyJob):
     """The defaults made the shipped weights."""
 
     scenarios: dict[str, PositiveInt] = Field(default={"approach": 30, "follow": 15, "shadow": 30}, min_length=1)
-    rounds: tuple[Round, ...] = Field(default=ROUNDS, min_length=1)
+    rounds: tuple[RewriterRound, ...] = Field(default=ROUNDS, min_length=1)
     width: int = Field(default=192, ge=32)  # of the trunk
     blocks: PositiveInt = 2
     head_steps: PositiveInt = 1500

@@ -11,6 +11,7 @@ from flyproof.core.frames import Floats
 from flyproof.envs.observation import Observation, Odometry
 
 PROMPT_WIDTH, PROGRESS_WIDTH = 92, 47
+HEIGHT, RADIUS = 16, 19  # columns of the progress: 3 tanh(height / 6), and three times the vehicle's radius
 ALL_ROUND = 5.5  # rad of turning, by which a camera has faced every way
 SENSE = {"left": 1.0, "right": -1.0}
 AXES = {"forward": (1, 0), "back": (-1, 0), "left": (1j, 0), "right": (-1j, 0), "up": (0, 1), "down": (0, -1)}

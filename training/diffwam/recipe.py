@@ -17,7 +17,7 @@ from flyproof.training.long_jobs import PolicyJob, claim_folder
 from flyproof.training.networks.rewriter import Rewriter
 from flyproof.training.shards import Log, Shards
 from flyproof.training.teaching.lessons import films_path
-from flyproof.training.teaching.rounds import Round, draws_of, teach
+from flyproof.training.teaching.rounds import RewriterRound, draws_of, teach
 from flyproof.training.teaching.syllabus import ERRANDS, Syllabus
 from flyproof.training.trainer import best_device, fit
 
@@ -30,11 +30,17 @@ SHARES = {
     **dict.fromkeys(["decline", "refer"], 10),
     **{"navigate+errands": 3, "search+errands": 3, "land+errands": 2, "approach+errands": 1},
 }
+# The open floor is learned from the teacher's flights alone, so the pupil's are mostly among the racks.
+LATER_SHARES = {
+    **dict.fromkeys(["precise", "lane", "traverse", "ground", "land", "between", "route", "search", "approach"], 1),
+    **{"shape": 3, "shadow": 2, "inventory": 1, "retarget": 3, "dock": 4, "detour": 4, "crossing": 5},
+    **{"scan": 6, "refer": 7, "locate": 9, "decline": 13, "navigate+errands": 3, "search+errands": 3},
+}
 ROUNDS = (
-    Round(shards=10, steps=1500, rate=3e-3),
-    Round(shards=10, steps=1500),
-    Round(shards=10, steps=2000),
-    Round(shards=10, steps=5000),
+    RewriterRound(shards=10, steps=1500, rate=3e-3, caution=0),
+    RewriterRound(shards=8, steps=1500, scenarios=LATER_SHARES),
+    RewriterRound(shards=8, steps=2000, scenarios=LATER_SHARES),
+    RewriterRound(shards=8, steps=5000, scenarios=LATER_SHARES),
 )
 SHIPPED_READOUTS = {"flash": Tapping(evaluations=1), "full": Tapping()}
 VARIANTS = {"one-depth": Tapping(depths=1), "s2": Tapping()}
@@ -44,7 +50,7 @@ class Recipe(PolicyJob):
     """The defaults made the shipped weights."""
 
     scenarios: dict[str, PositiveInt] = Field(default=SHARES, min_length=1)  # scenes in one shard
-    rounds: tuple[Round, ...] = Field(default=ROUNDS, min_length=1)
+    rounds: tuple[RewriterRound, ...] = Field(default=ROUNDS, min_length=1)
     width: int = Field(default=384, ge=32)  # of the rewriter
     blocks: PositiveInt = 3
     video_steps: PositiveInt = 5000

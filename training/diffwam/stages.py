@@ -12,8 +12,9 @@ from flyproof.training.diffwam.critic import best_of, faults
 from flyproof.training.diffwam.network import DiffWamNetwork
 from flyproof.training.diffwam.readout import geometry_of
 from flyproof.training.diffwam.video import Video, at_slots, noise_for, video_losses
-from flyproof.training.networks.rewriter import motion_losses
 from flyproof.training.shards import Draws, Shards
+from flyproof.training.teaching.losses import motion_losses
+from flyproof.training.teaching.rounds import CAUTION
 from flyproof.training.trainer import tensors_of
 
 VIDEOS, FRAMES = 64, 128  # in a batch
@@ -59,12 +60,14 @@ def readout_losses(
         if with_s2:
             recovered = network.reconstructor(prompt.frame, network.video.decode(evaluated[-1]).frames, prompt.lens)
         losses = {
-            "_rewriter": sum(motion_losses(*network.rewriter.motion(prompt.intention), batch).values(), torch.zeros(()))
+            "_rewriter": sum(
+                motion_losses(*network.rewriter.motion(prompt.intention), batch, CAUTION).values(), torch.zeros(())
+            )
         }
     for name in network.readouts:
         motion, ending = network.readout(name)(evaluated, geometry, batch["progress"].float())
         with torch.autocast(motion.device.type, enabled=False):
-            losses[name] = torch.stack(list(motion_losses(motion, ending, batch).values())).sum()
+            losses[name] = torch.stack(list(motion_losses(motion, ending, batch, CAUTION).values())).sum()
             if name in with_s2:
                 losses[name] = losses[name] + S2_WEIGHT * functional.l1_loss(at_slots(motion), recovered)
     return losses

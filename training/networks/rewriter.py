@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -13,14 +12,11 @@ from flyproof.agents.mission.prompts import PROGRESS_WIDTH, PROMPT_WIDTH
 from flyproof.agents.mission.surroundings import BANDS, PAINT_SIDE, REACH, SECTORS
 from flyproof.agents.mission.tokens import GEOMETRY, PRESENT, TOKEN_WIDTH
 from flyproof.training.networks.layers import Block, Residual, mlp, normed
-from flyproof.training.shards import Draws, Shards
-from flyproof.training.trainer import tensors_of
 
 INTENTION = 192
 CONTEXT, LANDMARK, SECTOR = 128, 96, 16
 POINTERS = 4  # the first two are taught what to point at
 WINDOW = 5  # sectors of the scan that are read together, at every second one
-BATCH = 512
 
 
 class Rewritten(NamedTuple):
@@ -90,30 +86,6 @@ def _sectors(scan: Tensor, target: Tensor) -> Tensor:
     cos, sin, (ahead, left, distance, *_, above, _) = angles.cos(), angles.sin(), target[..., None].unbind(1)
     lying = torch.broadcast_tensors(cos, sin, cos * ahead + sin * left, sin * ahead - cos * left, distance, above)
     return torch.cat([windows.flatten(2), 2 * torch.stack(lying, dim=-1)], dim=-1)
-
-
-def motion_losses(motion: Tensor, ending: Tensor, batch: dict[str, Tensor]) -> dict[str, Tensor]:
-    """Mostly on the early velocities: only a plan's start is flown, as a rule."""
-    error = motion - batch["motion"].float()
-    rates = error.diff(dim=1, prepend=torch.zeros_like(error[:, :1])) * (len(POSE_TIMES) / HORIZON)
-    soon = torch.tensor(np.exp(-POSE_TIMES / 1.2)).to(error)
-    level = (rates[..., :2].square().sum(-1) + 1e-4).sqrt()
-    sizes = level + rates[..., 2].abs() + rates[..., 3].abs() + 0.3 * rates[..., 4].abs()
-    endings = functional.binary_cross_entropy_with_logits(ending, batch["ending"].float(), reduction="none").mean(0)
-    return {
-        "rates": 2 * (sizes * soon / soon.mean()).mean(),
-        "poses": 0.5 * error.abs().mean(),
-        "done": endings[0],
-        "declines": 2 * endings[1],
-    }
-
-
-def rewriter_losses(rewriter: Rewriter, lessons: Shards, draw: Draws, rng: np.random.Generator) -> dict[str, Tensor]:
-    batch = tensors_of(lessons.take(draw(rng, BATCH)), rewriter)
-    intention, pointers = rewrite(rewriter, batch)
-    with torch.autocast(pointers.device.type, enabled=False):
-        pointing = functional.cross_entropy(pointers[:, :2].transpose(1, 2), batch["pointers"].long())
-        return motion_losses(*rewriter.motion(intention.float()), batch) | {"pointing": 1.5 * pointing}
 
 
 def rewrite(rewriter: Rewriter, batch: dict[str, Tensor]) -> Rewritten:

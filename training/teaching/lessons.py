@@ -57,10 +57,10 @@ def films_path(path: Path) -> Path:
 
 
 def write_lessons(syllabus: Syllabus, pupil: Path | None, first: int, path: Path, number: int) -> None:
-    """Both episodes of each scene. Shards that differ in `first + number` share no scene."""
+    """Both episodes of each scene. `first` counts the scenes of earlier rounds."""
     loaded = {name: load_scenario(name.removesuffix(ERRANDS)) for name in syllabus.scenarios}
     vision, flier, lessons, films = Vision(), _pupil(pupil) if pupil else None, [], []
-    for seed, name in enumerate(syllabus.turns, FIRST_SEED + (first + number) * len(syllabus.turns)):
+    for seed, name in enumerate(syllabus.turns, FIRST_SEED + first + number * len(syllabus.turns)):
         rng = np.random.default_rng(seed)
         pair = _pair(loaded[name], seed, rng)
         sights, errands = Sights(pair[0].scene, pair[0].vehicle), MADE_UP * name.endswith(ERRANDS)

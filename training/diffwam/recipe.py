@@ -39,8 +39,7 @@ LATER_SHARES = {
 ROUNDS = (
     RewriterRound(shards=10, steps=1500, rate=3e-3, caution=0),
     RewriterRound(shards=8, steps=1500, scenarios=LATER_SHARES),
-    RewriterRound(shards=8, steps=2000, scenarios=LATER_SHARES),
-    RewriterRound(shards=8, steps=5000, scenarios=LATER_SHARES),
+    RewriterRound(shards=8, steps=4000, scenarios=LATER_SHARES),
 )
 SHIPPED_READOUTS = {"flash": Tapping(evaluations=1), "full": Tapping()}
 VARIANTS = {"one-depth": Tapping(depths=1), "s2": Tapping()}

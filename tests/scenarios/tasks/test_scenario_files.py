@@ -117,10 +117,8 @@ def test_an_unknown_name_points_to_the_nearest():
 def test_the_shipped_suites():
     open_floor = ["motion-1000", "motion-typed", "routes", "smoke", "warefly"]
     assert suite_names() == [*open_floor, "warehouse-500", "warehouse-smoke"]
-    assert (
-        sorted(entry.scenario for name in ("smoke", "warehouse-smoke") for entry in load_suite(name).entries)
-        == scenario_names()
-    )
+    smoked = [entry.scenario for name in ("smoke", "warehouse-smoke") for entry in load_suite(name).entries]
+    assert sorted([*smoked, "double-back"]) == scenario_names()  # users' baselines of `smoke` hold its 44 episodes
     families = Counter()
     for entry in load_suite("motion-1000").entries:
         families[load_scenario(entry.scenario).family] += len(set(entry.episodes()))

@@ -4,12 +4,13 @@ import copy
 import hashlib
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
+from flyproof.agents.context import BatchObservation, EpisodeContext
 from flyproof.agents.plans import Plan
 from flyproof.core.frames import Pose
 from flyproof.envs.observation import Observation
@@ -61,11 +62,15 @@ class AgentCard:
         )
 
 
-class Agent(ABC):
-    """A policy. Subclass this, set `card`, and define `act`.
+class Agent(ABC):  # noqa: B024 - either of two methods will do, which is checked when it is loaded
+    """A policy. Subclass this, set `card`, and define `act` or `act_batch`.
 
     Each worker makes one instance, which flies many episodes, one after another. The constructor's parameters come from
     an agent file. Load the model there, or at the first call: the warm-up is neither timed nor scored.
+
+    An agent is flown in one of two ways. With `act`, it is given `reset` and `reveal`, and keeps its episode's memory
+    on itself. With `act_batch`, it is given `begin_episode` and `end_episode`, keeps each episode's memory in that
+    episode's `EpisodeContext`, and can fly many at once under `run --batch N`. No two of its methods run at once.
     """
 
     card: AgentCard = AgentCard()
@@ -89,7 +94,6 @@ class Agent(ABC):
             InputError: The agent is not made for such episodes. The run stops, and nothing is scored.
         """
 
-    @abstractmethod
     def act(self, observation: Observation) -> Plan:
         """Decide what to do next.
 
@@ -108,6 +112,50 @@ class Agent(ABC):
         Raises:
             AgentUnavailableError: For what is no fault of the policy, such as a lost connection. The episode is tried
                 again. Any other exception fails the episode.
+        """
+        raise NotImplementedError(f"{type(self).__name__} does not define act")
+
+    def act_batch(self, observations: Sequence[BatchObservation]) -> Sequence[Plan]:
+        """Decide what to do next in each of several episodes. Defining it is optional.
+
+        An agent that defines it is always flown through it, in batches of one without `--batch`. Its `act` is then not
+        called, and it may not define `reset` or `reveal`. A plan must depend only on its own episode: not on the
+        others in the batch, on how many they are, or on their order.
+
+        Args:
+            observations: From 1 to N, each as `act` would get it and each from another episode. Their times and
+                instructions differ, and so do the episodes from one call to the next. Each has a `context`, which
+                holds its episode's seed and memory.
+
+        Returns:
+            A plan for each observation, in their order. An invalid plan, or None, fails only its own episode. Any
+            other number of plans stops the run, with no score.
+
+        Raises:
+            AgentUnavailableError: As for `act`. After any exception or a missed deadline, the batch's episodes are
+                flown again from their starts in smaller batches, and only one that does it alone is failed.
+        """
+        raise NotImplementedError(f"{type(self).__name__} does not define act_batch")
+
+    def begin_episode(self, context: EpisodeContext) -> None:  # noqa: B027
+        """Prepare for an episode of `act_batch`, while others may be in flight. Warm-up flights begin so too.
+
+        Args:
+            context: Put the episode's memory in its `state`, and draw all randomness from a generator made from its
+                `seed`. A global generator would be shared with the other episodes.
+
+        Raises:
+            InputError: As for `reveal`, if the card says `sees_truth`. Any other exception fails the episode.
+        """
+
+    def end_episode(self, context: EpisodeContext) -> None:  # noqa: B027
+        """Release what an episode of `act_batch` held outside its `state`, such as its rows of a cache.
+
+        It is called once for each `begin_episode` that returned, however the flight ended, unless the agent itself is
+        being discarded. An exception is logged, and changes no verdict.
+
+        Args:
+            context: The one that `begin_episode` was given. It will not come again.
         """
 
 
@@ -166,7 +214,10 @@ class DeadlineError(Exception):
 
 
 class SharedAgent(Agent):
-    """The wait to enter either context is Flyproof's own queueing: no deadline or latency includes it."""
+    """The wait to enter either context is Flyproof's own queueing: no deadline or latency includes it.
+
+    Under `--batch`, each episode is flown by a shallow copy.
+    """
 
     @abstractmethod
     def seat(self, deadline: float) -> AbstractContextManager[None]:

@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 
 from flyproof.agents.agent import Agent, SharedAgent, card_fault, read_card
+from flyproof.agents.batching import method_fault
 from flyproof.agents.executors import EXECUTORS
 from flyproof.agents.plans import Stop
 from flyproof.agents.rehearsal import expert_moments, rehearse
@@ -43,6 +44,7 @@ class AgentContract:
     def test_its_card_is_valid(self) -> None:
         agent = self.make_agent()
         assert isinstance(agent, Agent), "an agent is a subclass of flyproof.agents.Agent"
+        assert (fault := method_fault(agent)) is None, f"it {fault}"
         assert (fault := card_fault(agent.card)) is None, fault
         assert agent.card.executor in EXECUTORS.names(), f"the executor is not one of {EXECUTORS.names()}"
 

@@ -105,7 +105,10 @@ class Ledger:
 
 
 class MeteredAgent(Agent):
-    """It waits out its service's rate limits and outages by itself, so no deadline is held over its calls."""
+    """It waits out its service's rate limits and outages by itself, so no deadline is held over its calls.
+
+    Under `--batch`, each episode is flown by a shallow copy.
+    """
 
     ledger: Ledger  # a run replaces it with the one that its workers share
     timeout: float  # wall-clock s for one request; a slower one counts as an outage

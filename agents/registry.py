@@ -7,9 +7,10 @@ from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from flyproof.agents.agent import Agent, card_fault
+from flyproof.agents.batching import method_fault
 from flyproof.agents.files import (
     AgentFileHeader,
     default_options,
@@ -92,6 +93,8 @@ def make_agent(name: str, maker: Callable[..., object], options: dict[str, Any],
         raise InputError(f"Agent {name!r} could not be made: {known.secrets.hide_in_error(_why(error))}") from None
     if not isinstance(agent, Agent):
         raise InputError(f"Agent {name!r} must be a subclass of flyproof.agents.Agent.")
+    if fault := method_fault(agent):
+        raise InputError(f"Agent {name!r} {fault}.")
     if fault := card_fault(agent.card):
         raise InputError(f"Agent {name!r} has a bad card: {fault}.")
     modules = tuple(dict.fromkeys([module, type(agent).__module__]))
@@ -99,12 +102,25 @@ def make_agent(name: str, maker: Callable[..., object], options: dict[str, Any],
     return agent
 
 
-def agent_capacity(spec: str) -> int | None:
-    """How many episodes the agent's servers take at once; None for an agent that has none. Contacts nothing."""
+class ServerLimits(NamedTuple):
+    servers: int
+    episodes: int  # at once on each, as the next is
+    requests: int
+
+
+def server_limits(spec: str) -> ServerLimits | None:
+    """None for an agent that has no server. Contacts nothing."""
     if (chat := chat_settings(spec)) is not None:
-        return chat.episodes_at_once
-    server = _server(spec)
-    return None if server is None else len(server.addresses) * server.episodes_at_once
+        return ServerLimits(1, chat.episodes_at_once, chat.episodes_at_once)
+    if (server := _server(spec)) is None:
+        return None
+    return ServerLimits(len(server.addresses), server.episodes_at_once, server.requests_at_once)
+
+
+def agent_capacity(spec: str, batch: int = 1) -> int | None:
+    """How many workers the agent's servers take, with `batch` episodes each; None for an agent that has none."""
+    limits = server_limits(spec)
+    return None if limits is None else limits.servers * (limits.episodes // batch)
 
 
 def chat_settings(spec: str) -> "ChatSettings | None":

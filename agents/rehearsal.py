@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from flyproof.agents.agent import Agent, AgentCard, policy_seed
+from flyproof.agents.batching import EpisodeAdapter, one_at_a_time
 from flyproof.agents.plans import Stop
 from flyproof.core.frames import Pose
 from flyproof.envs.backend import Backend
@@ -51,6 +52,7 @@ def rehearse(
 ) -> list[Any]:
     """The agent's answer to each moment of one episode, up to its first `Stop`. `call` makes each call."""
     answers: list[Any] = []
+    agent = one_at_a_time(agent, card)
     call(partial(agent.reset, policy_seed(episode)))
     if card.sees_truth:
         call(partial(agent.reveal, episode, lambda: moments[len(answers)].pose))
@@ -58,4 +60,6 @@ def rehearse(
         answers.append(copy.deepcopy(call(partial(agent.act, copy.deepcopy(moment.observation)))))
         if isinstance(answers[-1], Stop):
             break
+    if isinstance(agent, EpisodeAdapter):
+        call(agent.end)
     return answers

@@ -118,6 +118,7 @@ def open_loop(
     On a scenario or suite: RMSE, ADE, FDE and rotation error of the first plan, against the reference.
     On a dataset: MAE and r of each step of its held-out episodes, with scatter and drift plots.
     """
+    from flyproof.agents.batching import one_at_a_time
     from flyproof.agents.registry import load_agent
     from flyproof.core.escaping import one_line
     from flyproof.core.folders import new_folder
@@ -141,13 +142,13 @@ def open_loop(
 
     scores: poses.PoseScores | steps.StepScores
     if dataset:
-        recorded, asker = read_warefly(dataset, rate), Asker(load_agent(agent))
+        recorded, asker = read_warefly(dataset, rate), Asker(one_at_a_time(load_agent(agent)))
         answers = steps.answer_all(asker, recorded, math.radians(TILT_DEG if tilt_deg is None else tilt_deg))
         scores = steps.score_steps(asker, agent, recorded, answers)
         files = plots.plot_files(answers, scores)
     else:
         plan = plan_run(make_arguments(agent=agent, **chosen))
-        scores, files = poses.score_poses(Asker(load_agent(agent)), agent, plan), {}
+        scores, files = poses.score_poses(Asker(one_at_a_time(load_agent(agent))), agent, plan), {}
     print(*map(one_line, scores.lines()), sep="\n")
     if latency := scores.latency:
         print(f"Latency: median {1000 * latency.median:.1f} ms, p95 {1000 * latency.p95:.1f} ms")

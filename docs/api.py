@@ -13,7 +13,7 @@ from flyproof.runners.options import OPTIONS
 PAGE = Path(__file__).parent / "reference" / "api.md"
 PUBLIC = {
     "flyproof.agents": "Agent AgentCard Observation Velocities Steps Moves Move Poses Stop Decline "
-    "AgentUnavailableError GymnasiumPolicy",
+    "BatchObservation EpisodeContext AgentUnavailableError GymnasiumPolicy",
     "flyproof.agents.contract": "AgentContract",
     "flyproof.agents.executors.base": "Executor Request",
     "flyproof.runners": "evaluate read_run compare",

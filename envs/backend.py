@@ -84,7 +84,8 @@ class Backend(Protocol):
     is `BackendOptions` or a subclass, and `slot` is the worker's number, from 0. Any method raises `BackendError` if
     the simulator is lost, and the episode is then tried again on a new instance.
 
-    It may also have `features`, a set of each `Feature` that it has.
+    It may also have `features`, a set of each `Feature` that it has. With `many_per_worker = True`, `run --batch N`
+    makes several with one `slot`, which must not affect each other. Several threads call them, one at a time.
     """
 
     name: str

@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
+from flyproof.agents import batching
 from flyproof.agents.agent import Agent, AgentUnavailableError, DeadlineError, SharedAgent
 from flyproof.agents.metering import HaltedError, MeteredAgent
 from flyproof.agents.provenance import provenance_of
@@ -104,6 +105,6 @@ class AgentCaller:
 
 def _where(error: BaseException) -> str:
     """The agent's own line: the deepest in the file that was called. Without its folder, since runs are shared."""
-    frames = traceback.extract_tb(error.__traceback__)[1:]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__)[1:] if frame.filename != batching.__file__]
     own = [frame for frame in frames if frame.filename == frames[0].filename]
     return f" (in {own[-1].name}, {Path(own[-1].filename).name}:{own[-1].lineno})" if own else ""

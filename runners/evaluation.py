@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import math
 import os
 import signal
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from flyproof.agents.gymnasium_policy import GymnasiumPolicy, has_predict
 from flyproof.core.errors import InputError
 from flyproof.core.storage import write_file, write_folder
 from flyproof.runners.batch.arguments import split_options
+from flyproof.runners.batch.batch_size import allowed_batch, announce_batch
 from flyproof.runners.batch.jobs import (
     HALTED,
     UNREACHABLE,
@@ -112,13 +114,16 @@ def run_batch(agent: AgentSource, arguments: RunArguments, execution: ExecutionO
         if ledger := held.enter_context(metering(agent, arguments, execution)):
             announce_calls(arguments, plan, plan.keys[share_of(execution)])
         config = worker_config(arguments, plan, ledger)
-        start_worker, size = choose_engine(agent, config, execution, working)
+        batch = allowed_batch(agent, config, execution.batch or 1)
+        start_worker, size = choose_engine(agent, config, replace(execution, batch=batch), working)
         held.enter_context(
             handling_signals(signal.default_int_handler)
         )  # after Ray, which installs a handler of its own
         share = len(plan.keys[share_of(execution)])
         pool = working.enter_context(WorkerPool(start_worker, max(1, min(size, share))))
-        described = describe_workers(pool)
+        batch = max(1, min(batch, math.ceil(share / pool.size)))  # or the first worker would take every episode
+        described = describe_workers(pool, batch)
+        announce_batch(batch, described)
         info = run_info(config, execution, plan, described)
         with chdir(home):
             shown = execution.out or fresh_folder(info)
@@ -160,8 +165,10 @@ def _fly_missing(pool: WorkerPool, run: Run, plan: RunPlan, described: Described
     watcher.began("Flying", len(missing))
     unreachable = 0  # once the server is gone the rest are left unflown, for the same command to finish
     halted = ""  # and so they are once a budget is spent
-    keys = itertools.takewhile(lambda key: unreachable < _GIVE_UP_AFTER and not halted, missing)
     measured = home / str(run.info.arguments.again) if run.info.arguments.replays_latency else None
+
+    def is_wanted() -> bool:
+        return unreachable < _GIVE_UP_AFTER and not halted
 
     def write(key: EpisodeKey, files: dict[str, bytes]) -> None:
         write_folder(run.path / EPISODES / key.id, files)
@@ -171,7 +178,7 @@ def _fly_missing(pool: WorkerPool, run: Run, plan: RunPlan, described: Described
         write(key, {RESULT: EpisodeResult(**dict(key), outcome="error", cause=cause, reason=reason).encode()})
 
     def jobs() -> Iterator[Fly]:
-        for key in keys:
+        for key in itertools.takewhile(lambda key: is_wanted(), missing):
             try:
                 saved = plan.read_saved(key)
             except InputError as error:
@@ -179,7 +186,7 @@ def _fly_missing(pool: WorkerPool, run: Run, plan: RunPlan, described: Described
             else:
                 yield Fly(key, described, latencies=latencies_in(measured, key.id), saved=saved)
 
-    for job, reply in pool.work(jobs()):
+    for job, reply in pool.work(jobs(), described.batch, is_wanted):
         assert isinstance(job, Fly)
         if isinstance(reply, Refused):
             raise InputError(reply.reason)

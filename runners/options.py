@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -13,6 +14,8 @@ from flyproof.core.storage import Stored
 
 VIDEO_CHOICES = ("sample", "failures", "all", "none")
 MAX_WORKERS = 4096
+MAX_BATCH = 256
+LEAST_GPUS = 0.0001  # Ray counts no finer
 WHAT, HOW, WHERE = "What to fly", "How to fly it", "Where it runs and goes"
 
 
@@ -82,6 +85,10 @@ class ExecutionOptions:
     shard: Annotated[
         tuple[int, int] | None, Option(WHERE, "I/N", "Fly the Ith of N shares, from 1, for `flyproof merge`.")
     ] = None
+    batch: Annotated[
+        int | None, Option(WHERE, "N", "Episodes in flight in each worker, for `act_batch` or a server. Default: 1.")
+    ] = None
+    gpus: Annotated[float | None, Option(WHERE, "SHARE", "GPUs for each Ray worker, such as 0.25. Default: 0.")] = None
 
     def __post_init__(self) -> None:
         self.out = None if self.out is None else Path(self.out)
@@ -97,6 +104,20 @@ class ExecutionOptions:
             raise InputError("--workers 0 flies in this process, so it cannot go with --ray.")
         if self.shard and not 1 <= self.shard[0] <= self.shard[1]:
             raise InputError(f"--shard I/N counts from 1 to N, so {self.shard[0]}/{self.shard[1]} is no shard.")
+        if self.batch is not None and not (type(self.batch) is int and 1 <= self.batch <= MAX_BATCH):
+            raise InputError(f"--batch must be a whole number from 1 to {MAX_BATCH}, not {self.batch!r}.")
+        if self.gpus is not None:
+            self.gpus = _gpu_share(self.gpus)
+        if self.gpus and not self.ray:
+            raise InputError("--gpus goes with --ray. Workers on this machine see all of its GPUs.")
+
+
+def _gpu_share(given: Any) -> float:
+    with suppress(TypeError, ValueError):
+        share = float(given)
+        if LEAST_GPUS <= share < 1 or (share >= 0 and share.is_integer()):
+            return share
+    raise InputError(f"--gpus takes a share from {LEAST_GPUS} to 1, or a whole number, not {given!r}.")
 
 
 OPTIONS: dict[str, Any] = {

@@ -1,6 +1,7 @@
 """The rollout loop: agent, executor and simulator on one simulated clock."""
 
 import copy
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flyproof.agents.agent import Agent, AgentCard, policy_seed, read_card
+from flyproof.agents.batching import EpisodeAdapter, one_at_a_time
 from flyproof.agents.executors import EXECUTORS
 from flyproof.agents.executors.base import TIME_SLACK, Executor, Request
 from flyproof.agents.metering import Exchange, MeteredAgent
@@ -34,6 +36,8 @@ Ablation = Literal["vision", "language"]
 
 MAX_REASON = 500  # characters kept of why a policy declined
 PATH_POINTS = 12  # kept of each plan in the record
+
+_log = logging.getLogger("flyproof")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +69,7 @@ def rollout(
     replay: Sequence[float] = (),
     on_answer: Callable[[Observation, object], None] | None = None,
     calls: int | None = None,
+    caller: AgentCaller | None = None,
 ) -> Rollout:
     """Fly an episode to its end. The executor and latency default to what the agent's card declares.
 
@@ -72,13 +77,15 @@ def rollout(
     `BackendError` are not the policy's doing, and pass through. `on_call` hears True before and False after each call.
     With measured latency, the first calls are charged the times in `replay`, as an earlier flight's plans give them.
     `on_answer` hears each observation with what the agent made of it, valid or not. `calls` cuts the flight short after
-    so many. Whoever flies an agent more than once gives the `card` that it had when it was made.
+    so many. Whoever flies an agent more than once gives the `card` that it had when it was made. A `caller` makes
+    the agent's calls its own way, in place of `deadline` and `on_call`.
     """
     card = card or read_card(agent)
     latency = card.latency if latency is None else latency
     expected = card.latency if latency == "measured" else latency
     make_executor = partial(EXECUTORS.load(executor or card.executor), expected, episode.vehicle)
-    caller = AgentCaller(agent, deadline, on_call)
+    agent = one_at_a_time(agent, card)
+    caller = caller or AgentCaller(agent, deadline, on_call)
     replayed = iter(replay)
 
     def ask(observation: Observation) -> tuple[object, float]:
@@ -99,6 +106,8 @@ def rollout(
         except AgentFailedError as error:
             simulation.end(Ending.AGENT_ERROR, str(error))
             loop.answers += [] if caller.late else [FAILURE]
+        finally:
+            _end_episode(agent, caller)
     flight = simulation.flight()
     plans = [_plan_row(request, pose, loop.latencies.get(request)) for request, pose in loop.requests]
     return Rollout(
@@ -112,6 +121,14 @@ def rollout(
         answers=np.reshape(loop.answers, (-1, WIDTH)),
         exchanges=tuple(agent.exchanges) if isinstance(agent, MeteredAgent) else (),
     )
+
+
+def _end_episode(agent: Agent, caller: AgentCaller) -> None:
+    if isinstance(agent, EpisodeAdapter) and not caller.abandoned:
+        try:
+            caller.call(agent.end)
+        except AgentFailedError as error:
+            _log.warning("end_episode failed, which changes no verdict: %s", error)
 
 
 class _Loop:

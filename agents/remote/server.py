@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from flyproof.agents.agent import FREE_TEXT, Agent, AgentCard, AgentUnavailableError, read_card
+from flyproof.agents.batching import EpisodeAdapter, one_at_a_time
 from flyproof.agents.plans import Decline, Plan, Stop
 from flyproof.agents.provenance import declared_digests, provenance_of, watch_files
 from flyproof.agents.remote import native
@@ -64,9 +65,15 @@ class Copies:
             if not self._unmade.acquire(blocking=False):
                 raise AgentUnavailableError(f"all {self._most} copies of the agent are flying; see --copies") from None
             agent = self._another()
+        flown = one_at_a_time(agent, self.card)
         try:
-            yield agent
+            yield flown
         finally:
+            if isinstance(flown, EpisodeAdapter):
+                try:
+                    flown.end()
+                except (Exception, SystemExit):
+                    _log.error("end_episode failed.\n%s", self.secrets.hide(traceback.format_exc()))
             self._idle.put(agent)
 
     def _another(self) -> Agent:

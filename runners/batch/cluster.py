@@ -19,8 +19,11 @@ _log = logging.getLogger("flyproof")
 
 
 @contextmanager
-def connect(address: str) -> Iterator[int]:
-    """Join a running cluster, never starting one, and yield its number of cores. A caller's own connection is kept."""
+def connect(address: str, gpus: float = 0.0) -> Iterator[int]:
+    """Join a running cluster, never starting one, and yield how many workers it has room for, with `gpus` each.
+
+    A caller's own connection is kept.
+    """
     ours = not ray.is_initialized()
     if ours:
         if address != "auto":
@@ -33,10 +36,19 @@ def connect(address: str) -> Iterator[int]:
         cores = int(ray.cluster_resources().get("CPU", 0))
         if ray.available_resources().get("CPU", 0) < 1:  # no refusal: an autoscaler adds nodes only once work waits
             _log.warning("The Ray cluster at %s has %d cores and none free: waiting for one.", address, cores)
-        yield max(1, cores)
+        if gpus and ray.available_resources().get("GPU", 0) < gpus:
+            _log.warning("The Ray cluster at %s does not have %g of a GPU free: waiting for that.", address, gpus)
+        nodes = (node["Resources"] for node in ray.nodes() if node["Alive"]) if gpus else ()
+        yield max(1, sum(_room_on(node, gpus) for node in nodes) if gpus else cores)
     finally:
         if ours:
             ray.shutdown()
+
+
+def _room_on(node: dict[str, float], gpus: float) -> int:
+    """A share is of one GPU, so what is left of two does not make another."""
+    count = int(node.get("GPU", 0))
+    return min(int(node.get("CPU", 0)), count * int(1 / gpus) if gpus < 1 else count // int(gpus))
 
 
 def _knock(address: str) -> None:
@@ -62,10 +74,10 @@ _Actor = ray.remote(num_cpus=1, max_concurrency=2)(_Keeper)  # a second thread, 
 
 
 class RayWorker:
-    """A `Worker` on whichever node has a core free."""
+    """A `Worker` on whichever node has a core and `gpus` free. Its process inherits Ray's CUDA_VISIBLE_DEVICES."""
 
-    def __init__(self, config: WorkerConfig, agent: bytes, slot: int) -> None:
-        self._arguments = slot, config, agent
+    def __init__(self, config: WorkerConfig, agent: bytes, slot: int, gpus: float = 0.0) -> None:
+        self._arguments, self._gpus = (slot, config, agent), gpus
         self._actor: Any = None
         self._ready = self._stopped = False
         self._changing = threading.Lock()
@@ -76,7 +88,7 @@ class RayWorker:
             with self._changing:
                 if self._stopped:
                     return
-                actor = self._actor = _Actor.remote(*self._arguments)
+                actor = self._actor = _Actor.options(num_gpus=self._gpus).remote(*self._arguments)
             try:
                 ray.get(actor.wait_until_ready.remote())
                 self._ready = True

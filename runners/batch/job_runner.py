@@ -5,9 +5,12 @@ import os
 import tempfile
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import chdir, contextmanager, suppress
+from concurrent.futures import Future
+from contextlib import chdir, closing, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from flyproof.agents.agent import Agent, AgentCard, AgentUnavailableError, read_card
 from flyproof.agents.metering import HaltedError, MeteredAgent
@@ -18,12 +21,16 @@ from flyproof.core.frames import Floats
 from flyproof.core.storage import reading
 from flyproof.envs.backend import Backend, BackendError, Feature
 from flyproof.envs.features import features_of, require_episode
-from flyproof.runners.agent_calls import AgentFailedError
+from flyproof.runners.agent_calls import AgentFailedError, warm_up_deadline
 from flyproof.runners.answers import ANSWERS, encode_answers, first_difference
+from flyproof.runners.batch.batch_size import EPISODES, warm_up_together
 from flyproof.runners.batch.describing import describe, difference_from
+from flyproof.runners.batch.in_flight import Equipment, InFlight, can_fly_several
 from flyproof.runners.batch.jobs import (
     HALTED,
     UNREACHABLE,
+    Advance,
+    Advanced,
     Call,
     Compute,
     Computed,
@@ -42,7 +49,7 @@ from flyproof.runners.batch.jobs import (
 )
 from flyproof.runners.batch.judging import record_flight
 from flyproof.runners.batch.planning import episode_of
-from flyproof.runners.batch.warm_up import require_wired, warm_up
+from flyproof.runners.batch.warm_up import CALLS, require_wired, warm_up
 from flyproof.runners.records import EpisodeKey
 from flyproof.runners.records.episode import VIDEO
 from flyproof.runners.records.folder import DAMAGED
@@ -81,15 +88,25 @@ class JobRunner:
         self._described: Described | None = None  # None until the agent is warm
         self._admitted = False  # it has been shown to be the agent that the run began with
         self._spent = False  # an abandoned call of the agent is still running
+        self._in_flight: InFlight[Files | Fault] | None = None
+        self._warm_batch = 1  # the size that the agent has been warmed up at
 
     def do(self, job: Job) -> Reply:
         """Any failure is a reply."""
+        reply = self._do(job)
+        if not isinstance(reply, Advanced):
+            self._drop_in_flight()
+        return reply
+
+    def _do(self, job: Job) -> Reply:
         try:
             match job:
                 case Describe():
-                    return self._load()
+                    return replace(self._load(), batch=self._warm_up_batch(job.batch))
                 case Fly():
                     return self._admit(job.expected) or self._fly(job)
+                case Advance():
+                    return self._admit(job.expected) or self._advance(job)
                 case Replay():
                     return self._admit(job.expected) or self._replay(
                         self._episode(job.key, job.saved), job.answers, job.latencies
@@ -123,8 +140,14 @@ class JobRunner:
 
     def close(self) -> None:
         """Release the simulator and the agent."""
+        self._drop_in_flight()
         self._close_backend()
         self._agent = self._described = None
+
+    def _drop_in_flight(self) -> None:
+        in_flight, self._in_flight = self._in_flight, None
+        if in_flight is not None:
+            in_flight.close()
 
     def _close_backend(self) -> None:
         backend, self._backend = self._backend, None
@@ -135,6 +158,7 @@ class JobRunner:
     def _load(self) -> Described:
         if self._described is None:
             self._agent, self._admitted = None, False  # so that two copies are never in memory
+            self._warm_batch = 1
             os.chdir(self._home)
             with watch_files() as opened:
                 agent = self._agent = self._make_agent(self._slot)
@@ -171,9 +195,12 @@ class JobRunner:
 
     def _simulator(self) -> Backend:
         if self._backend is None:
-            with chdir(self._home):
-                self._backend = self._config.backend.make(self._slot)
+            self._backend = self._new_simulator()
         return self._backend
+
+    def _new_simulator(self) -> Backend:
+        with chdir(self._home):
+            return self._config.backend.make(self._slot)
 
     def _admit(self, expected: Described) -> Fault | Refused | None:
         """Load what is not loaded, and say why not if it is other than what the run began with."""
@@ -210,15 +237,9 @@ class JobRunner:
         calls: int | None = None,
     ) -> Rollout:
         assert self._agent is not None
-        given = self._config.arguments
-        flown = rollout(
+        flown = self._rollout(
             episode,
-            self._agent,
-            self._simulator(),
-            card=self._card,
-            executor=given.executor,
-            latency=given.latency,
-            ablate=given.ablate,
+            Equipment(self._agent, self._simulator()),
             deadline=deadline,
             on_call=on_call,
             replay=latencies,
@@ -226,6 +247,20 @@ class JobRunner:
         )
         self._spent |= flown.abandoned
         return flown
+
+    def _rollout(self, episode: Episode, equipment: Equipment, **options: Any) -> Rollout:
+        given = self._config.arguments
+        return rollout(
+            episode,
+            equipment.agent,
+            equipment.backend,
+            card=self._card,
+            executor=given.executor,
+            latency=given.latency,
+            ablate=given.ablate,
+            caller=equipment.caller,
+            **options,
+        )
 
     def _unscored(self, inside: bool) -> None:
         self._on_call(inside, False)
@@ -271,9 +306,87 @@ class JobRunner:
         if job.froze_at is not None:  # an agent that does not repeat itself may finish sooner, but it did hang
             flight = replace(flown.flight, ending=Ending.AGENT_ERROR, ending_detail=frozen)
             flown = replace(flown, flight=flight, answers=flown.answers[:-1])
+        return self._record(job, episode, flown)
+
+    def _record(self, job: Fly, episode: Episode, flown: Rollout) -> Files:
         with chdir(self._home):
             files = record_flight(job.key, episode, flown, self._card, self._config.arguments.ablate)
         return Files(files | {ANSWERS: encode_answers(flown.answers)}, spent=self._spent)
+
+    def _warm_up_batch(self, batch: int) -> int:
+        """Gives the size that the agent can fly at. A chat API keeps no state to mix up, and its calls cost money."""
+        agent, deadline = self._agent, self._config.deadline
+        assert agent is not None
+        if not can_fly_several(agent):
+            return 1
+        if batch <= self._warm_batch or isinstance(agent, MeteredAgent):
+            return batch
+        patient = warm_up_deadline(deadline)
+
+        def alone(episode: Episode) -> Rollout:
+            flown = self._flight(episode, patient, self._unscored, (), CALLS)
+            if flown.late:
+                raise _LateError(flown.flight.ending_detail)
+            return flown
+
+        def repeats(episode: Episode, answers: Floats) -> bool:
+            return all(first_difference(alone(episode).answers, answers) is None for _ in range(REPEATS))
+
+        flights = ((episode, alone(episode)) for episode in self._warm_up_episodes())
+        sound = ((episode, flown.answers) for episode, flown in flights if flown.flight.ending != Ending.AGENT_ERROR)
+        answered = list(itertools.islice(sound, min(batch, EPISODES)))
+        with closing(InFlight[Rollout](agent, self._card, patient, self._unscored, self._new_simulator)) as in_flight:
+            warm_up_together(in_flight, batch, deadline, answered, partial(self._rollout, calls=CALLS), repeats)
+        self._warm_batch = batch
+        return batch
+
+    def _warm_up_episodes(self) -> Iterator[Episode]:
+        for key in self._config.warm_up:
+            with suppress(InputError):
+                yield self._episode(key)
+
+    def _advance(self, job: Advance) -> Advanced | Fault:
+        if self._in_flight is None:
+            assert self._agent is not None
+            self._warm_up_batch(job.expected.batch)
+            self._in_flight = InFlight(
+                self._agent,
+                self._card,
+                self._config.deadline,
+                lambda inside: self._on_call(inside, True),
+                self._new_simulator,
+            )
+        for number, joining in job.joining.items():
+            self._in_flight.start(number, partial(self._fly_among_others, joining))
+        ended = self._in_flight.advance()
+        if self._in_flight.caller.abandoned:
+            self._spent = True
+            return Fault("too slow", f"no answer within its deadline of {self._config.deadline:g} s", spent=True)
+        return Advanced({number: self._reply_of(outcome) for number, outcome in ended.items()})
+
+    def _fly_among_others(self, job: Fly, equipment: Equipment) -> Files | Fault:
+        try:
+            episode = self._episode(job.key, job.saved)
+        except InputError as error:
+            return Fault("no valid layout", str(error))
+        flown = self._rollout(episode, equipment)
+        if flown.flight.ending == Ending.AGENT_ERROR:  # another episode may have caused it
+            return Fault("agent error", flown.flight.ending_detail)
+        require_wired(flown)
+        return self._record(job, episode, flown)
+
+    def _reply_of(self, outcome: Future[Files | Fault]) -> Files | Fault | Refused:
+        """A lost policy is raised, and ends every flight: what answers in its place has yet to be admitted."""
+        try:
+            return outcome.result()
+        except InputError as error:
+            return Refused(str(error))
+        except HaltedError as error:
+            return Fault(HALTED, str(error))
+        except AgentUnavailableError:
+            raise
+        except Exception as error:
+            return Fault("internal error", f"{type(error).__name__}: {self._secrets.hide_in_error(str(error))}")
 
 
 def _film(job: Film) -> Files:

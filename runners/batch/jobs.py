@@ -42,6 +42,8 @@ class WorkerConfig:
 class Describe:
     """Load the agent and the simulator, warm the agent up, and answer with `Described`."""
 
+    batch: int = 1  # the episodes that it should be ready to fly at once
+
 
 @dataclass(frozen=True, eq=False)
 class Described:
@@ -54,6 +56,7 @@ class Described:
     named: bool  # its checkpoint has a label or declared weights, or it ships with Flyproof
     files: dict[str, str]  # hashes of the agent's, by name
     first_answers: "FirstAnswers | None"
+    batch: int = 1  # as was asked, or 1 for an agent that flies one episode at a time
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,24 @@ class Fly:
     froze_at: int | None = None  # this call of the agent, from 1, froze an earlier worker: fail it without making it
     latencies: tuple[float, ...] = ()  # measured in an earlier flight, to be charged again
     saved: "SavedEpisode | None" = None  # None: it is generated from the key
+
+
+@dataclass(frozen=True, eq=False)
+class Advance:
+    """Add these episodes to those in flight, fly them all until some end, and answer with `Advanced`.
+
+    After any other answer, none is in flight.
+    """
+
+    joining: dict[int, Fly]  # by a number that no other in flight has
+    expected: Described
+
+
+@dataclass(frozen=True)
+class Advanced:
+    """The episodes that ended, by number. A `Fault` may be the doing of another that was in flight."""
+
+    ended: "dict[int, Files | Fault | Refused]"
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,8 +167,8 @@ class Refused:
     reason: str
 
 
-Job = Describe | Fly | Replay | Film | Call | Compute
-Reply = Described | Replayed | Computed | Files | Fault | Froze | Refused
+Job = Describe | Fly | Advance | Replay | Film | Call | Compute
+Reply = Described | Advanced | Replayed | Computed | Files | Fault | Froze | Refused
 
 
 class Worker(Protocol):

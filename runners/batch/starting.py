@@ -6,6 +6,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def choose_engine(
     agent: AgentSource, config: WorkerConfig, execution: ExecutionOptions, stack: ExitStack
 ) -> tuple[Callable[[int], Worker], int]:
     """How to start a worker, and how many to start."""
-    capacity = agent_capacity(agent) if isinstance(agent, str) else None
+    capacity = agent_capacity(agent, execution.batch or 1) if isinstance(agent, str) else None
     if execution.workers == 0:
         from flyproof.runners.batch.job_runner import InlineWorker
 
@@ -65,7 +66,9 @@ def choose_engine(
     if execution.ray:
         from flyproof.runners.batch.cluster import RayWorker, connect
 
-        start, cores = (lambda slot: RayWorker(config, packed, slot)), stack.enter_context(connect(execution.ray))
+        gpus = execution.gpus or 0.0
+        cores = stack.enter_context(connect(execution.ray, gpus))
+        start = partial(RayWorker, config, packed, gpus=gpus)
     else:
         start, cores = (lambda slot: ProcessWorker(slot, config, packed)), usable_cores()
     workers = execution.workers or min(cores, config.backend.options.capacity or cores)
@@ -83,10 +86,10 @@ def share_of(execution: ExecutionOptions) -> slice:
     return slice(index - 1, None, count)
 
 
-def describe_workers(pool: WorkerPool) -> Described:
+def describe_workers(pool: WorkerPool, batch: int = 1) -> Described:
     """One request for each worker, so that they all load at once."""
     replies = []
-    for _, reply in pool.work([Describe()] * pool.size):
+    for _, reply in pool.work([Describe(batch)] * pool.size):
         if isinstance(reply, Refused):
             raise InputError(reply.reason)
         replies.append(reply)

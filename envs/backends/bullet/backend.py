@@ -25,6 +25,7 @@ class BulletBackend(SteppedBackend):
     name = "bullet"
     version = 2
     own_camera = False
+    many_per_worker = True
     features = frozenset(Feature)
     Options = BackendOptions
 

@@ -242,3 +242,11 @@ def test_a_damaged_reply_is_bought_again(server, fly):
     for file in (run.path / "replies").iterdir():
         file.write_bytes(file.read_bytes()[:20])
     assert fly().results == run.results and server.replied == 12
+
+
+def test_a_batch_buys_no_more_and_keeps_to_the_budget(server, fly):
+    alone, bought = fly("alone"), server.replied
+    together = fly("together", batch=2)
+    assert (flights(together), server.replied) == (flights(alone), 2 * bought)
+    stopped = fly("stopped", "&budget_calls=4", batch=2)
+    assert (server.replied, stopped.summary.errors, stopped.summary.partial) == (2 * bought + 4, 0, True)

@@ -1,5 +1,7 @@
 """A Ray head with no cores and two nodes with one each, which test_ray.py runs as a program.
 
+One node declares a GPU, which Ray takes on its word.
+
 It prints the address, then reads process ids and kills the node that each runs on. It stops when its input closes.
 Ray gives the helpers of a node 15 s to start, so this can fail on an overloaded machine.
 """
@@ -20,13 +22,12 @@ if __name__ == "__main__":
     small = {
         "node_ip_address": "127.0.0.1",
         "include_log_monitor": False,
-        "num_gpus": 0,
         "object_store_memory": 100 * 2**20,
     }
     cluster = Cluster()
     try:
-        cluster.add_node(num_cpus=0, include_dashboard=False, no_monitor=True, **small)
-        nodes = [cluster.add_node(num_cpus=1, **small) for _ in range(2)]
+        cluster.add_node(num_cpus=0, num_gpus=0, include_dashboard=False, no_monitor=True, **small)
+        nodes = [cluster.add_node(num_cpus=1, num_gpus=gpus, **small) for gpus in (0, 1)]
         by_raylet = {node.all_processes["raylet"][0].process.pid: node for node in nodes}
         print(cluster.address, flush=True)
         for line in sys.stdin:

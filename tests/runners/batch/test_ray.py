@@ -78,6 +78,36 @@ def test_ray_gives_the_pools_files_even_when_a_node_dies(
     assert (tmp_path / "filmed/episodes/mine-0000/video.mp4").read_bytes()[4:8] == b"ftyp"
 
 
+@pytest.mark.heavy
+def test_a_ray_worker_gets_its_share_of_a_gpu_and_flies_batches(cluster, launch, stage, contents, tmp_path):
+    _, address, environment = cluster
+    agent = f"{Path(__file__).with_name('batch_stand_ins.py')}:Wanderer"
+    words = ["--agent", agent, "--scenario", "forward", "--episodes", 5, "--video", "none", "--out", tmp_path / "ray"]
+    run = launch(*words, "--ray", address, "--gpus", 0.5, "--batch", 3, env=environment)
+    assert run.wait(400) == 0, run.stderr.read()
+    log = (stage / "log").read_text().splitlines()
+    assert [line for line in log if line.startswith("gpu")] == ["gpu 0"] and "batch 3" in log
+    alone = evaluate(agent, "forward", episodes=5, video="none", workers=0, out=tmp_path / "alone")
+    assert contents(tmp_path / "ray") == contents(alone.path)
+
+
+@pytest.mark.parametrize(("gpus", "workers"), [(0.1, 8 + 10), (0.25, 8 + 4), (0.6, 2 + 1), (1, 2 + 1), (2, 1), (3, 1)])
+def test_there_is_a_worker_for_each_share_of_a_gpu(monkeypatch, caplog, gpus, workers):
+    """Against a stand-in."""
+    from flyproof.runners.batch.cluster import connect
+
+    nodes = [{"CPU": 8.0, "GPU": 2.0}, {"CPU": 16.0, "GPU": 1.0}, {"CPU": 64.0}]
+    joined = SimpleNamespace(
+        is_initialized=lambda: True,
+        cluster_resources=lambda: {"CPU": 88, "GPU": 3},
+        available_resources=lambda: {"CPU": 88, "GPU": 2},
+        nodes=lambda: [{"Alive": alive, "Resources": node} for node in nodes for alive in (True, False)],
+    )
+    monkeypatch.setattr("flyproof.runners.batch.cluster.ray", joined)
+    with connect("auto", gpus) as room:
+        assert (room, "waiting" in caplog.text) == (workers, gpus == 3)
+
+
 def test_an_address_with_no_cluster_is_bad_input(flyproof):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

@@ -10,6 +10,7 @@ from llvmlite.binding import get_host_cpu_name
 from rich.table import Table
 from threadpoolctl import threadpool_limits
 
+from flyproof.cli.bench.batching import CALL, BatchSpeed
 from flyproof.cli.bench.camera import POSES, SIZES, CameraSpeed, Scaling, beside_tiny_renderer, scaling
 from flyproof.cli.bench.environment import IMAGE_SIZE, PyFlytSpeed, StepSpeed, beside_pyflyt, step_speed
 from flyproof.cli.bench.meshes import MeshSpeed, as_meshes, beside_libraries
@@ -84,6 +85,17 @@ def print_results(results: Results) -> None:
         flights.add_row("Times as fast", f"{results.pyflyt.ratio:.0f}")
     console.print()
     console.print(flights)
+
+
+def print_batch_speed(speed: BatchSpeed) -> None:
+    console = plain_console()
+    console.print(f"Wall-clock time with one worker, and a policy that takes {1000 * CALL:.0f} ms a call\n")
+    table = _table(one_line(speed.scenario), "Episodes flown", "Episodes a minute")
+    table.add_row("--batch 1", f"{speed.episodes_alone}", f"{speed.per_minute_alone:.1f}")
+    table.add_row(f"--batch {speed.batch}", f"{speed.episodes}", f"{speed.per_minute:.1f}")
+    table.add_row("Times as fast", "", f"{speed.ratio:.1f}")
+    console.print(table)
+    console.print(f"The episodes that both flew have {'the same' if speed.same_flights else 'DIFFERENT'} files.")
 
 
 def _table(title: str, *headings: str) -> Table:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from flyproof.cli import main as cli
-from flyproof.cli.bench import camera, results, scenes
+from flyproof.cli.bench import batching, camera, results, scenes
 from flyproof.cli.bench.environment import StepSpeed, beside_pyflyt
 from flyproof.core.errors import InputError
 from flyproof.envs.camera import Renderer
@@ -36,6 +36,17 @@ def test_json_and_tables_hold_the_same_consistent_figures(monkeypatch, capfd):
 
     results.print_results(measured[0])
     assert f"{figures['camera'][1]['tiny_renderer_ms']:.1f}" in capfd.readouterr().out
+
+
+def test_batches_are_timed_on_the_same_flights(monkeypatch, capfd):
+    monkeypatch.setattr(batching, "CALL", 0.0)
+    with pytest.raises(SystemExit, match="0"):
+        cli.main(["bench", "--json", "--batch", "2", "--rounds", "1", "--scenario", "forward"])
+    speed = batching.BatchSpeed(**json.loads(capfd.readouterr().out))
+    assert (speed.episodes, speed.episodes_alone, speed.same_flights) == (2, 1, True)
+    assert speed.ratio == pytest.approx(speed.per_minute / speed.per_minute_alone)
+    results.print_batch_speed(speed)
+    assert f"{speed.per_minute:.1f}" in capfd.readouterr().out
 
 
 def test_the_larger_hall_is_closed_and_open_to_view():

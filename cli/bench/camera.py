@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from flyproof.cli.bench import scenes
 from flyproof.cli.bench.pyflyt_flight import add_parts
 from flyproof.cli.bench.scenes import race
-from flyproof.envs.backend import CameraPose
+from flyproof.envs.backend import CameraPose, Frame
 from flyproof.envs.backends.bullet.engine import pybullet
 from flyproof.envs.camera import Renderer
 from flyproof.scenarios.geometry import rotations
@@ -38,8 +38,8 @@ class TinyCamera:
             )
             pybullet.createMultiBody(0, baseVisualShapeIndex=shape, physicsClientId=client)
 
-    def render(self, pose: CameraPose, size: int, fov_deg: float) -> NDArray[np.float32]:
-        """Draw a square picture, and return its depth buffer."""
+    def render(self, pose: CameraPose, size: int, fov_deg: float) -> tuple[ArrayLike, ArrayLike]:
+        """Draw a square picture, and return its RGBA pixels and its depth buffer."""
         forward, _, up = rotations(pose.quaternion).T
         return pybullet.getCameraImage(
             size,
@@ -50,12 +50,12 @@ class TinyCamera:
             flags=pybullet.ER_NO_SEGMENTATION_MASK,
             renderer=pybullet.ER_TINY_RENDERER,
             physicsClientId=self._client,
-        )[3]
+        )[2:4]
 
-    def depth(self, pose: CameraPose, size: int, fov_deg: float) -> NDArray[np.float64]:
-        """Planar depth in metres."""
-        buffer = np.reshape(self.render(pose, size, fov_deg), (size, size))
-        return FAR * NEAR / (FAR - (FAR - NEAR) * buffer)
+    def frame(self, pose: CameraPose, size: int, fov_deg: float) -> Frame:
+        pixels, buffer = self.render(pose, size, fov_deg)
+        depth = FAR * NEAR / (FAR - (FAR - NEAR) * np.reshape(buffer, (size, size)))
+        return Frame(np.reshape(pixels, (size, size, 4))[..., :3].astype(np.uint8), depth.astype(np.float32), None)
 
     def close(self) -> None:
         pybullet.disconnect(self._client)
@@ -84,7 +84,7 @@ def beside_tiny_renderer(name: str, scene: Scene, rounds: int) -> list[CameraSpe
     with closing(TinyCamera(scene.parts)) as tiny:
         for size in SIZES:
             ours = np.array([renderer.render(pose, size, size, FOV_DEG).depth for pose in poses])
-            theirs = np.array([tiny.depth(pose, size, FOV_DEG) for pose in poses])
+            theirs = np.array([tiny.frame(pose, size, FOV_DEG).depth for pose in poses])
             contenders = {
                 "ours": laps(renderer, poses, size),
                 "theirs": each_pose(partial(tiny.render, size=size, fov_deg=FOV_DEG), poses),

@@ -69,7 +69,7 @@ def beside_libraries(scene: Scene, poses: Sequence[CameraPose], rounds: int) -> 
         contenders["TinyRenderer"] = each_pose(partial(tiny.render, size=SIZE, fov_deg=FOV_DEG), poses)
         depths = {name: [each.render(pose, SIZE, SIZE, FOV_DEG).depth for pose in poses] for name, each in ours.items()}
         depths |= {name: [*map(depth, poses)] for name, depth in theirs.items()}
-        depths["TinyRenderer"] = [tiny.depth(pose, SIZE, FOV_DEG).astype(np.float32) for pose in poses]
+        depths["TinyRenderer"] = [tiny.frame(pose, SIZE, FOV_DEG).depth for pose in poses]
         seconds = scenes.race(contenders, rounds)
     return [
         MeshSpeed(

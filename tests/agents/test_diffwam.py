@@ -100,7 +100,7 @@ def test_the_words_reach_a_readout_only_through_the_world_model(readout):
     # The features are a function of these weights, and the readout's own are left alone.
     blind = DiffWam(readout=readout)
     for name in (name for name in blind.network.weights if name.startswith("video.")):
-        blind.network.weights[name] = np.zeros_like(blind.network.weights[name])
+        blind.network.weights[name][...] = 0
     blanked = blind.propose(inputs).motion
     assert np.linalg.norm((blanked - motion)[-1, :3]) > 1
     assert np.array_equal(blind.propose(inputs | {"intention": -inputs["intention"]}).motion, blanked)

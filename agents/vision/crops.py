@@ -12,6 +12,7 @@ SIDE = 32  # cells along each side of the detector's maps
 CELL = IMAGE_SIZE // SIDE  # px
 CROP = (32, 48)  # px across and down
 CROP_CELLS = (8, 12)  # likewise, of a crop's mask and depths
+MASK = CROP_CELLS[0] * CROP_CELLS[1]  # cells in all
 FARTHEST = 30.0  # m; any depth beyond it, or missing, reads as this
 Depth = NDArray[np.float32]
 

@@ -8,8 +8,8 @@ from PIL import Image
 
 from flyproof.agents.vision.crops import (
     CELL,
-    CROP_CELLS,
     IMAGE_SIZE,
+    MASK,
     SIDE,
     Depth,
     bearings,
@@ -71,7 +71,7 @@ class Vision:
         tilt: float,
     ) -> Things:
         if depth is None:
-            depths = ranges[:, None].repeat(CROP_CELLS[0] * CROP_CELLS[1], axis=1)
+            depths = ranges[:, None].repeat(MASK, axis=1)
         else:
             depths = np.array([nearest_in_cells(depth, box) for box in boxes])
         crops = np.array([crop(image, box) for box in boxes])

@@ -4,13 +4,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from flyproof.agents.vision.crops import CROP, CROP_CELLS, SIDE
-from flyproof.agents.vocabulary import COLORS, KINDS, PRINT, TRAITS
+from flyproof.agents.vision.crops import CROP, MASK, SIDE
+from flyproof.agents.vision.percept import CLASS_SIZES
+from flyproof.agents.vocabulary import COLORS
 from flyproof.training.networks.layers import Conv, Residual, mlp, normed
 
 MAPS = {"heat": 1, "middle": 2, "log_size": 2, "log_range": 1, "log_depth": 1, "paint": len(COLORS), "paint_at": 2}
-CLASSES = (len(KINDS), *[len(COLORS)] * len(TRAITS), len(PRINT))
-MASK = CROP_CELLS[0] * CROP_CELLS[1]
 
 
 def exposed(pixels: Tensor, level: Tensor) -> Tensor:
@@ -67,7 +66,7 @@ class Recogniser(nn.Module):
         self.flat = nn.Linear(96 * CROP[0] * CROP[1] // 64, 256)
         self.bearings = nn.Linear(10, 256)
         self.think = Residual(256, 256)
-        self.classes = nn.Linear(256, sum(CLASSES))
+        self.classes = nn.Linear(256, sum(CLASS_SIZES))
         self.mask, self.local_mask = nn.Linear(256, MASK), nn.Linear(64, 1)
         self.geometry = nn.Sequential(mlp(256 + 10 + MASK + 4, 256, 128), nn.SiLU(), nn.Linear(128, 9))
 
@@ -77,7 +76,7 @@ class Recogniser(nn.Module):
         features = self.flat(self.late(early).permute(0, 2, 3, 1).flatten(1)) + self.bearings(bearings)
         features = normed(self.think(features))
         mask = self.mask(features) + self.local_mask(early.permute(0, 2, 3, 1)).flatten(1)
-        return features, self.classes(features).float().split(CLASSES, dim=-1), mask.float()
+        return features, self.classes(features).float().split(CLASS_SIZES, dim=-1), mask.float()
 
     def place(self, features: Tensor, bearings: Tensor, depth: Tensor, relief: Tensor) -> Tensor:
         """(B, 9): the geometry of a crop's row, and the log of its place's error. `relief` is zero with no sensor."""

@@ -12,9 +12,9 @@ from PIL import Image
 from flyproof.agents.vision.crops import (
     CELL,
     CROP,
-    CROP_CELLS,
     FARTHEST,
     IMAGE_SIZE,
+    MASK,
     SIDE,
     Depth,
     bearings,
@@ -36,7 +36,6 @@ from flyproof.training.vision.truth import Sights, View
 MOST_THINGS = 32  # in a picture
 LENSES = (60.0, 115.0)  # degrees across
 PLAIN = 0.2  # the share of open floors drawn without their surfaces' patterns, as a simpler renderer would
-MASK = CROP_CELLS[0] * CROP_CELLS[1]
 PICTURE = np.dtype(
     [
         ("image", np.uint8, (IMAGE_SIZE // 2, IMAGE_SIZE // 2, 3)),

@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from pydantic import Field, PositiveInt
 
-from flyproof.agents.vision.crops import CROP, IMAGE_SIZE
+from flyproof.agents.vision.crops import CROP, IMAGE_SIZE, MASK
 from flyproof.scenarios.scenario import load_scenario
 from flyproof.training.export import Graph, save_network
 from flyproof.training.long_jobs import Job, claim_folder
 from flyproof.training.shards import Draws, Log, Shards, collect_shards
 from flyproof.training.trainer import best_device, fit
 from flyproof.training.vision.losses import detector_losses, recogniser_losses
-from flyproof.training.vision.networks import MASK, Vision
+from flyproof.training.vision.networks import Vision
 from flyproof.training.vision.pictures import things_path, write_pictures
 
 SHARES = {

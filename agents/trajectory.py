@@ -29,7 +29,13 @@ class Trajectory:
 
     def at(self, time: float | Floats) -> Floats:
         """The state, (5,), or the states, (M, 5)."""
-        return np.stack([np.interp(time, self.times, column) for column in self.states.T], axis=-1)
+        if isinstance(time, np.ndarray):
+            return np.stack([np.interp(time, self.times, column) for column in self.states.T], axis=-1)
+        times, states, after = self.times, self.states, int(self.times.searchsorted(time, "right"))
+        if not 0 < after < len(times):
+            return states[max(after - 1, 0)].astype(float)
+        slope = (states[after] - states[after - 1]) / (times[after] - times[after - 1])
+        return slope * (time - times[after - 1]) + states[after - 1]
 
     def rate(self, time: float) -> Floats:
         """The mean rate of change of the state over the control period that starts at `time`."""
@@ -71,9 +77,8 @@ def _anchor_poses(plan: Poses, capture: Odometry) -> Trajectory:
     tilt = np.arctan2(forward[:, 2], forward[:, 0] * np.cos(yaw) + forward[:, 1] * np.sin(yaw))
     if plan.tilt is not None:
         tilt = np.full_like(tilt, plan.tilt)
-    mount = capture.camera_position - capture.position
     cameras = capture.camera_position + np.asarray(plan.positions) @ capture.camera_rotation.T
-    bodies = cameras - np.array([turned(mount, heading - capture.yaw) for heading in yaw])
+    bodies = cameras - _mounts(capture, yaw - capture.yaw)
     times, states = np.asarray(plan.times, dtype=float), np.column_stack([bodies, yaw, tilt])
     if times[0] > 0:
         times, states = np.r_[0.0, times], np.vstack([state_of(capture), states])
@@ -83,10 +88,16 @@ def _anchor_poses(plan: Poses, capture: Odometry) -> Trajectory:
 def camera_poses(times: Floats, motion: Floats, capture: Odometry, notes: Mapping[str, float]) -> Poses:
     """The plan for a motion given as changes of state, (N, 5), in the heading frame at capture: `anchor` undone."""
     mount = capture.camera_position - capture.position
-    offsets = np.array([turned(row, capture.yaw) + turned(mount, row[YAW]) - mount for row in motion])
+    offsets = turned(motion.T, capture.yaw).T + _mounts(capture, motion[:, YAW]) - mount
     angles = np.column_stack([capture.yaw + motion[:, YAW], -(capture.tilt + motion[:, TILT])])
     rotations = Rotation.from_euler("ZY", angles).as_matrix() @ OPTICAL_AXES
     return Poses(times, offsets @ capture.camera_rotation, capture.camera_rotation.T @ rotations, notes=notes)
+
+
+def _mounts(capture: Odometry, turns: Floats) -> Floats:
+    """(N, 3): from the body to its camera, after each of these turns."""
+    (x, y, z), cos, sin = capture.camera_position - capture.position, np.cos(turns), np.sin(turns)
+    return np.column_stack([cos * x - sin * y, sin * x + cos * y, np.full(len(turns), z)])
 
 
 def track(trajectory: Trajectory, time: float, odometry: Odometry, lead: float = 0.0) -> tuple[Floats, float, float]:

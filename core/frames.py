@@ -51,7 +51,7 @@ def rotation_matrix(quaternion: Floats) -> Floats:
 
 
 def turned(vector: Floats, yaw: float) -> Floats:
-    """A 3-vector turned counter-clockwise about z."""
+    """A 3-vector, or each column of (3, N), turned counter-clockwise about z."""
     cos, sin = math.cos(yaw), math.sin(yaw)
     return np.array([cos * vector[0] - sin * vector[1], sin * vector[0] + cos * vector[1], vector[2]])
 

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import pickle
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -89,8 +90,8 @@ def rollout(
     replayed = iter(replay)
 
     def ask(observation: Observation) -> tuple[object, float]:
-        # A copy, since a policy may scale its inputs in place.
-        answer = caller.call(partial(agent.act, copy.deepcopy(observation)))
+        # A copy, since a policy may scale its inputs in place. Protocol 5 would keep an array read-only.
+        answer = caller.call(partial(agent.act, pickle.loads(pickle.dumps(observation, protocol=4))))
         if on_answer is not None:
             on_answer(observation, answer)
         return answer, next(replayed, round(caller.took, 4)) if latency == "measured" else latency
@@ -242,8 +243,8 @@ def _plan_row(request: Request, pose: Pose, latency: float | None) -> dict[str, 
     path = []
     if plan is not None and not isinstance(plan, Stop):
         states = anchor(plan, odometry).states
-        kept = states[np.unique(np.linspace(0, len(states) - 1, PATH_POINTS).round().astype(int)), :3]
-        offsets = np.array([turned(point - odometry.position, pose.yaw - odometry.yaw) for point in kept])
+        kept = states[np.linspace(0, len(states) - 1, min(PATH_POINTS, len(states))).round().astype(int), :3]
+        offsets = turned((kept - odometry.position).T, pose.yaw - odometry.yaw).T
         path = (offsets + pose[:3]).round(3).tolist()
     times = {"capture": request.capture, "ready": request.ready, "handoff": request.handoff}
     return {

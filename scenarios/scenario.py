@@ -146,9 +146,7 @@ def make_episode(
 
     Raises `InputError` if the vehicle does not fit or no valid layout is found: a seed is never skipped.
     """
-    if instruction is not None and not instruction.strip():
-        raise InputError("The instruction is empty.")
-    make = _episode_maker(scenario, seed, split, vehicle, disturbance or scenario.disturbance, words_seed)
+    make = episode_maker(scenario, seed, split, vehicle, disturbance or scenario.disturbance, words_seed)
     return make(opposite, instruction)
 
 
@@ -156,11 +154,11 @@ def make_pair(
     scenario: Scenario, seed: int, split: Split = "test", vehicle: Vehicle = DEFAULT_VEHICLE
 ) -> tuple[Episode, Episode]:
     """The episode of that seed and its opposite, for the price of one scene."""
-    make = _episode_maker(scenario, seed, split, vehicle, scenario.disturbance)
+    make = episode_maker(scenario, seed, split, vehicle, scenario.disturbance)
     return make(False, None), make(True, None)
 
 
-def _episode_maker(
+def episode_maker(
     scenario: Scenario,
     seed: int,
     split: Split,
@@ -168,7 +166,7 @@ def _episode_maker(
     disturbance: Disturbance,
     words_seed: int | None = None,
 ) -> Callable[[bool, str | None], Episode]:
-    """Lays out the scene, which both of a pair share."""
+    """Lays out the scene that both of a pair share. What it returns takes `opposite` and `instruction`."""
     if split not in get_args(Split):
         raise unknown_name("split", split, get_args(Split))
     if seed < 0:
@@ -190,6 +188,8 @@ def _episode_maker(
         ) from reason
 
     def make(opposite: bool, instruction: str | None) -> Episode:
+        if instruction is not None and not instruction.strip():
+            raise InputError("The instruction is empty.")
         return Episode(
             scenario=scenario.name,
             family=scenario.family,

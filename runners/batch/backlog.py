@@ -5,15 +5,19 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from flyproof.runners.batch.jobs import Job
+from flyproof.runners.batch.jobs import Fly, Job
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Attempt:
     job: Job
     batch: int = 1  # the most episodes that may be in flight with it, itself included
     number: int = 1
     first_reason: str = ""  # of the first attempt's fault: later ones often find only that the server is gone
+
+    @property
+    def scene(self) -> object:
+        return self.job.key.scene_key if isinstance(self.job, Fly) else None
 
 
 class Backlog:
@@ -28,6 +32,7 @@ class Backlog:
         self._queues: defaultdict[int, deque[Attempt]] = defaultdict(deque)
         self._changed = threading.Condition()
         self._closed = False
+        self._scenes: dict[int, object] = {}  # by worker, that of its latest job
 
     def put(self, attempts: Iterable[Attempt]) -> None:
         """All at once, so that a worker finds them together."""
@@ -36,7 +41,7 @@ class Backlog:
                 self._queues[attempt.batch].append(attempt)
             self._changed.notify_all()
 
-    def take(self) -> list[Attempt]:
+    def take(self, slot: int) -> list[Attempt]:
         """Wait for what an idle worker should start on. Empty once the backlog is closed."""
         with self._changed:
             self._changed.wait_for(lambda: self._closed or any(self._queues.values()))
@@ -44,7 +49,7 @@ class Backlog:
                 return []
             sizes = [size for size, waiting in self._queues.items() if waiting]
             size = min(sizes) if self._is_overdue() or self.batch not in sizes else self.batch
-            return self._pop(size, size)
+            return self._pop(size, size) if size > 1 else [self._pop_for(slot)]
 
     def refill(self, batch: int, flying: int) -> list[Attempt]:
         """What may join so many episodes in a batch of that size. It does not wait."""
@@ -65,6 +70,14 @@ class Backlog:
 
     def _is_overdue(self) -> bool:
         return sum(len(waiting) for size, waiting in self._queues.items() if size < self.batch) >= self.batch
+
+    def _pop_for(self, slot: int) -> Attempt:
+        """A scene costs a fifth of a flight to make, so the other of a pair is left for the worker that has it."""
+        waiting, own, held = self._queues[1], self._scenes.get(slot), self._scenes.values()
+        attempt = min(waiting, key=lambda one: 0 if one.scene is None or one.scene == own else 1 + (one.scene in held))
+        waiting.remove(attempt)
+        self._scenes[slot] = attempt.scene
+        return attempt
 
     def _pop(self, size: int, most: int) -> list[Attempt]:
         waiting = self._queues[size]

@@ -48,7 +48,7 @@ from flyproof.runners.batch.jobs import (
     WorkerConfig,
 )
 from flyproof.runners.batch.judging import record_flight
-from flyproof.runners.batch.planning import episode_of
+from flyproof.runners.batch.planning import EpisodeSource
 from flyproof.runners.batch.warm_up import CALLS, require_wired, warm_up
 from flyproof.runners.records import EpisodeKey
 from flyproof.runners.records.episode import VIDEO
@@ -82,6 +82,7 @@ class JobRunner:
     ) -> None:
         self._config, self._slot, self._make_agent, self._on_call = config, slot, make_agent, on_call
         self._home = home
+        self._source: EpisodeSource | None = None
         self._agent: Agent | None = None
         self._card, self._secrets = AgentCard(), Secrets()
         self._backend: Backend | None = None
@@ -226,7 +227,8 @@ class JobRunner:
         if saved := saved or config.saved.get(key.id):
             with reading(Path(key.id)):
                 return saved.load(config.sensors)
-        return episode_of(key, config.scenarios[key.source], config.vehicle, config.arguments.instruction)
+        self._source = self._source or EpisodeSource(config.scenarios, config.vehicle, config.arguments.instruction)
+        return self._source.episode(key)
 
     def _flight(
         self,

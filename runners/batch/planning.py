@@ -18,7 +18,7 @@ from flyproof.runners.records.folder import unknown_episode
 from flyproof.scenarios.checks import custom
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.pins import SavedEpisode, holds_pins
-from flyproof.scenarios.scenario import GENERATOR_VERSION, Scenario, load_scenario, make_episode
+from flyproof.scenarios.scenario import GENERATOR_VERSION, Scenario, episode_maker, load_scenario
 from flyproof.scenarios.suite import DEFAULT_EPISODES, MAX_EPISODES, Suite, SuiteEntry, load_suite
 from flyproof.scenarios.task import CHECKS, Task
 from flyproof.scenarios.tasks.jobs.given import GivenJob
@@ -122,15 +122,23 @@ def spread(keys: Sequence[EpisodeKey], count: int) -> tuple[EpisodeKey, ...]:
 
 def episode_of(key: EpisodeKey, scenario: Scenario, vehicle: Vehicle, instruction: str | None) -> Episode:
     """Generate the episode that a key stands for."""
-    return make_episode(
-        scenario,
-        key.seed,
-        key.split,
-        opposite=key.opposite,
-        vehicle=vehicle,
-        disturbance=scenario.disturbance.model_copy(update=key.disturbance),
-        instruction=key.paraphrase or instruction,
-    )
+    return EpisodeSource({key.source: scenario}, vehicle, instruction).episode(key)
+
+
+class EpisodeSource:
+    """Generates episodes. It keeps the last scene, since the other of a pair usually comes next."""
+
+    def __init__(self, scenarios: Mapping[str, Scenario], vehicle: Vehicle, instruction: str | None) -> None:
+        self._scenarios, self._vehicle, self._instruction = scenarios, vehicle, instruction
+        self._last: tuple[object, Callable[[bool, str | None], Episode]] | None = None
+
+    def episode(self, key: EpisodeKey) -> Episode:
+        scene, last = (key.source, key.scene_key), self._last
+        if last is None or last[0] != scene:
+            scenario = self._scenarios[key.source]
+            disturbance = scenario.disturbance.model_copy(update=key.disturbance)
+            last = self._last = scene, episode_maker(scenario, key.seed, key.split, self._vehicle, disturbance)
+        return last[1](key.opposite, key.paraphrase or self._instruction)
 
 
 def keys_again(earlier: Run, every: bool) -> list[EpisodeKey]:

@@ -96,7 +96,7 @@ class WorkerPool:
             while worker := self._hire(slot):
                 try:
                     worker.wait_until_ready()
-                    self._feed(worker)
+                    self._feed(worker, slot)
                 finally:
                     worker.stop()
         except BaseException as error:  # or `work` would wait for ever
@@ -109,9 +109,9 @@ class WorkerPool:
             self._workers[slot] = self._start_worker(slot)
             return self._workers[slot]
 
-    def _feed(self, worker: Worker) -> None:
+    def _feed(self, worker: Worker, slot: int) -> None:
         """Until the worker is spent or the pool is closed."""
-        while (attempts := self._waiting.take()) and not self._closed.is_set():
+        while (attempts := self._waiting.take(slot)) and not self._closed.is_set():
             if self._do(worker, attempts[0]) if len(attempts) == 1 else self._fly_together(worker, attempts):
                 return
 

@@ -33,6 +33,8 @@ _ONE_THREAD = dict.fromkeys(
     ],
     "1",
 )
+# Or glibc gives each image's memory back to the kernel, and pays for its pages again at the next frame.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {worker.__name__} import serve; serve()"
 
 
@@ -46,7 +48,7 @@ class ProcessWorker:
             [sys.executable, "-P", "-c", _PROGRAM, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
+            env=_KEEP_MEMORY | os.environ | _ONE_THREAD,
             process_group=0,  # or Ctrl-Z would suspend it in mid-call, and the agent would miss its deadline
         )
         self._unsent = pickle.dumps((config, agent, slot))

@@ -9,7 +9,7 @@ from flyproof.agents.agent import Agent
 from flyproof.agents.diffwam.frames import SIDE, SLOTS, small_frame
 from flyproof.agents.diffwam.sizes import POSE_TIMES
 from flyproof.agents.format2 import format2_agent
-from flyproof.agents.learned import SENSELESS, LearnedAgent, is_of_release_0_2, is_senseless
+from flyproof.agents.learned import READER, SENSELESS, VISION, LearnedAgent, WeightFiles, is_senseless
 from flyproof.agents.mission.manager import Mission
 from flyproof.agents.plans import Decline, Plan, Stop
 from flyproof.agents.trajectory import camera_poses
@@ -24,21 +24,29 @@ SURE = 0.5  # the probability at which it is done, or declines
 SHIPPED = WEIGHTS / "diffwam.safetensors"
 
 
-def diffwam(weights: Path = SHIPPED, readout: str = "full", depth: bool | None = None) -> Agent:
+def diffwam(
+    weights: Path = SHIPPED,
+    readout: str = "full",
+    depth: bool | None = None,
+    reader: Path = READER,
+    vision: Path = VISION,
+) -> Agent:
     """Flies from the camera, the words and odometry.
 
     `readout` names one in the weight file, or is "reconstruct" for the pipeline that DiffWAM replaces. With `depth`,
     geometry comes from the depth sensor, which also lets FastDreamer check clearance. That is the default, but for a
     file of release 0.2.0.
     """
-    if is_of_release_0_2(weights, "diffwam"):
+    if (files := WeightFiles(weights, reader, vision)).are_of_release_0_2("diffwam"):
         return format2_agent(weights, "diffwam", readout=readout, depth=bool(depth))
-    return DiffWam(weights, readout, depth is not False)
+    return DiffWam(files, readout, depth is not False)
 
 
-def diffwam_flash(weights: Path = SHIPPED, depth: bool | None = None) -> Agent:
+def diffwam_flash(
+    weights: Path = SHIPPED, depth: bool | None = None, reader: Path = READER, vision: Path = VISION
+) -> Agent:
     """Reads its poses from the first denoising evaluation alone."""
-    return diffwam(weights, "flash", depth)
+    return diffwam(weights, "flash", depth, reader, vision)
 
 
 class Proposal(NamedTuple):
@@ -48,8 +56,8 @@ class Proposal(NamedTuple):
 
 
 class DiffWam(LearnedAgent):
-    def __init__(self, weights: Path = SHIPPED, readout: str = "full", depth: bool = True) -> None:
-        super().__init__(weights, "diffwam", "DiffWAM", depth=depth, rate=2.5, latency=0.2, executor="fastdreamer")
+    def __init__(self, files: WeightFiles, readout: str, depth: bool) -> None:
+        super().__init__(files, "diffwam", "DiffWAM", depth=depth, rate=2.5, latency=0.2, executor="fastdreamer")
         if readout not in self.metadata["readouts"]:
             raise unknown_name("readout", readout, self.metadata["readouts"])
         self._readout = readout

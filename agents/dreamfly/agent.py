@@ -9,7 +9,7 @@ from flyproof.agents.agent import Agent
 from flyproof.agents.dreamfly.frames import MOST_STAGES, Glance, glance_of
 from flyproof.agents.dreamfly.moves import MOVE_TIME, MOVES, STEPS, STOP
 from flyproof.agents.format2 import format2_agent
-from flyproof.agents.learned import SENSELESS, LearnedAgent, is_of_release_0_2, is_senseless
+from flyproof.agents.learned import READER, SENSELESS, VISION, LearnedAgent, WeightFiles, is_senseless
 from flyproof.agents.plans import Decline, Moves, Plan, Steps, Stop
 from flyproof.agents.weights import WEIGHTS, Network
 from flyproof.core.frames import Floats
@@ -20,11 +20,11 @@ STOPPING = 0.5  # LiteStop's probability at which it stops
 MEMORY = 192
 
 
-def dreamfly(weights: Path = SHIPPED, lite_stop: bool = True) -> Agent:
+def dreamfly(weights: Path = SHIPPED, lite_stop: bool = True, reader: Path = READER, vision: Path = VISION) -> Agent:
     """Plans four moves and flies one. Without `lite_stop`, it stops only when its first move says so."""
-    if is_of_release_0_2(weights, "dreamfly"):
+    if (files := WeightFiles(weights, reader, vision)).are_of_release_0_2("dreamfly"):
         return format2_agent(weights, "dreamfly", lite_stop=lite_stop)
-    return DreamFly(weights, lite_stop)
+    return DreamFly(files, lite_stop)
 
 
 class Decision(NamedTuple):
@@ -46,8 +46,8 @@ def decide(network: Network, glance: Glance, memory: Floats | None) -> Decision:
 
 
 class DreamFly(LearnedAgent):
-    def __init__(self, weights: Path = SHIPPED, lite_stop: bool = True) -> None:
-        super().__init__(weights, "dreamfly", "DreamFly", rate=1 / MOVE_TIME)
+    def __init__(self, files: WeightFiles, lite_stop: bool) -> None:
+        super().__init__(files, "dreamfly", "DreamFly", rate=1 / MOVE_TIME)
         self._lite_stop = lite_stop
 
     def reset(self, seed: int) -> None:

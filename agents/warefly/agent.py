@@ -4,7 +4,7 @@ from pathlib import Path
 
 from flyproof.agents.agent import Agent
 from flyproof.agents.format2 import format2_agent
-from flyproof.agents.learned import SENSELESS, LearnedAgent, is_of_release_0_2, is_senseless
+from flyproof.agents.learned import READER, SENSELESS, VISION, LearnedAgent, WeightFiles, is_senseless
 from flyproof.agents.mission.manager import Mission
 from flyproof.agents.plans import Plan, Steps
 from flyproof.agents.weights import WEIGHTS
@@ -14,14 +14,15 @@ SHIPPED = WEIGHTS / "warefly.safetensors"
 STEP_TIME = 1.0  # s
 
 
-def warefly(weights: Path = SHIPPED) -> Agent:
+def warefly(weights: Path = SHIPPED, reader: Path = READER, vision: Path = VISION) -> Agent:
     """One step a frame, from the pictures, the words and odometry. With no stop, it ends a flight by holding still."""
-    return format2_agent(weights, "warefly") if is_of_release_0_2(weights, "warefly") else WareFly(weights)
+    files = WeightFiles(weights, reader, vision)
+    return format2_agent(weights, "warefly") if files.are_of_release_0_2("warefly") else WareFly(files)
 
 
 class WareFly(LearnedAgent):
-    def __init__(self, weights: Path = SHIPPED) -> None:
-        super().__init__(weights, "warefly", "a policy of WareFly-VLA", rate=2.5)
+    def __init__(self, files: WeightFiles) -> None:
+        super().__init__(files, "warefly", "a policy of WareFly-VLA", rate=2.5)
 
     def reset(self, seed: int) -> None:
         super().reset(seed)

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import tempfile
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
@@ -25,6 +24,7 @@ from flyproof.runners.agent_calls import AgentFailedError, warm_up_deadline
 from flyproof.runners.answers import ANSWERS, encode_answers, first_difference
 from flyproof.runners.batch.batch_size import EPISODES, warm_up_together
 from flyproof.runners.batch.describing import describe, difference_from
+from flyproof.runners.batch.filming import film
 from flyproof.runners.batch.in_flight import Equipment, InFlight, can_fly_several
 from flyproof.runners.batch.jobs import (
     HALTED,
@@ -51,7 +51,6 @@ from flyproof.runners.batch.judging import record_flight
 from flyproof.runners.batch.planning import EpisodeSource
 from flyproof.runners.batch.warm_up import CALLS, require_wired, warm_up
 from flyproof.runners.records import EpisodeKey
-from flyproof.runners.records.episode import VIDEO
 from flyproof.runners.records.folder import DAMAGED
 from flyproof.runners.rollout import Rollout, rollout
 from flyproof.scenarios.episode import Episode
@@ -113,7 +112,7 @@ class JobRunner:
                         self._episode(job.key, job.saved), job.answers, job.latencies
                     )
                 case Film():
-                    return _film(job)
+                    return film(job)
                 case Call():
                     job.function()
                     return Files({})
@@ -389,46 +388,3 @@ class JobRunner:
             raise
         except Exception as error:
             return Fault("internal error", f"{type(error).__name__}: {self._secrets.hide_in_error(str(error))}")
-
-
-def _film(job: Film) -> Files:
-    from flyproof.runners.video import write_video
-
-    with tempfile.TemporaryDirectory(prefix="flyproof-") as scratch:
-        folder = Path(scratch) / job.episode
-        folder.mkdir()
-        for name, content in job.files.items():
-            (folder / name).write_bytes(content)
-        write_video(folder)
-        return Files({VIDEO: (folder / VIDEO).read_bytes()})
-
-
-class InlineWorker:
-    """Does jobs in the caller's own process, for a debugger or an agent that cannot be copied. It has no watchdog."""
-
-    def __init__(self, config: WorkerConfig, make_agent: Callable[[int], Agent], home: Path) -> None:
-        self._runner = JobRunner(config, 0, make_agent, lambda inside, scored: self._leave_if_stopped(), home)
-        self._stopped = self._busy = False
-
-    def wait_until_ready(self) -> None:
-        """It always is."""
-
-    def do(self, job: Job) -> Reply:
-        """See `Worker`."""
-        self._busy = True
-        try:
-            return self._runner.do(job)
-        finally:
-            self._busy = False
-            if self._stopped:
-                self._runner.close()
-
-    def stop(self) -> None:
-        """A flight under way ends at its next call of the agent, which releases the simulator."""
-        self._stopped = True
-        if not self._busy:
-            self._runner.close()
-
-    def _leave_if_stopped(self) -> None:
-        if self._stopped:
-            raise BackendError("the run was stopped")

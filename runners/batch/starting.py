@@ -57,7 +57,7 @@ def choose_engine(
     """How to start a worker, and how many to start."""
     capacity = agent_capacity(agent, execution.batch or 1) if isinstance(agent, str) else None
     if execution.workers == 0:
-        from flyproof.runners.batch.job_runner import InlineWorker
+        from flyproof.runners.batch.inline import InlineWorker
 
         home = Path.cwd()
         return lambda slot: InlineWorker(config, agent_maker(agent), home), 1

@@ -1,10 +1,12 @@
 import math
+import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from flyproof.agents.diffwam.agent import DiffWam
+from flyproof.agents.diffwam.agent import SHIPPED, diffwam
+from flyproof.agents.learned import READER
 from flyproof.agents.registry import load_agent
 from flyproof.core.errors import InputError
 from flyproof.envs.backends import make_backend
@@ -85,12 +87,12 @@ def test_a_mission_is_flown_a_stage_at_a_time(flown):
 
 def test_it_goes_to_a_thing_with_no_depth_sensor(flown):
     episode = make_episode(load_scenario("navigate"), 0, "val")
-    assert judge(flown(episode, DiffWam(depth=False)).flight, episode.task).passed
+    assert judge(flown(episode, diffwam(depth=False)).flight, episode.task).passed
 
 
 @pytest.mark.parametrize("readout", ["full", "flash"])
 def test_the_words_reach_a_readout_only_through_the_world_model(readout):
-    agent, episode = DiffWam(readout=readout), make_episode(load_scenario("navigate"), 0, "val")
+    agent, episode = diffwam(readout=readout), make_episode(load_scenario("navigate"), 0, "val")
     observation = Simulation(episode, make_backend("bullet")).read(agent.card.request)
     agent.reset(0)
     agent.mission.obey(agent.hear(observation))
@@ -98,7 +100,7 @@ def test_the_words_reach_a_readout_only_through_the_world_model(readout):
     motion = agent.propose(inputs).motion
     assert motion[-1, 0] > 2
     # The features are a function of these weights, and the readout's own are left alone.
-    blind = DiffWam(readout=readout)
+    blind = diffwam(readout=readout)
     for name in (name for name in blind.network.weights if name.startswith("video.")):
         blind.network.weights[name][...] = 0
     blanked = blind.propose(inputs).motion
@@ -108,4 +110,11 @@ def test_the_words_reach_a_readout_only_through_the_world_model(readout):
 
 def test_an_unknown_readout_is_named():
     with pytest.raises(InputError, match="flash"):
-        DiffWam(readout="flesh")
+        diffwam(readout="flesh")
+
+
+def test_a_reader_of_ones_own_is_used_and_a_wrong_file_is_refused(tmp_path):
+    own = shutil.copy(READER, tmp_path / "reader.safetensors")
+    assert diffwam(reader=own).reader.path == own
+    with pytest.raises(InputError, match="vision"):
+        diffwam(vision=SHIPPED)

@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 import torch
 
-from flyproof.agents.diffwam.agent import DiffWam
-from flyproof.agents.dreamfly.agent import DreamFly
+from flyproof.agents.diffwam.agent import diffwam as diffwam_agent
+from flyproof.agents.dreamfly.agent import dreamfly as dreamfly_agent
 from flyproof.agents.plans import Moves, Poses, Steps, Stop
 from flyproof.agents.vision.seeing import Vision
-from flyproof.agents.warefly.agent import WareFly
+from flyproof.agents.warefly.agent import warefly as warefly_agent
 from flyproof.core.errors import InputError
 from flyproof.envs.backends import make_backend
 from flyproof.envs.simulation import Simulation
@@ -47,8 +47,8 @@ def test_diffwam_runs_from_nothing_to_an_agent_and_its_readouts_leave_the_world_
         for name in (name for name in trained if name.startswith("model/")):
             assert torch.equal(finished[name.replace("model/", f"{part}.")], trained[name].half())
     for readout in ("full", "flash", "reconstruct"):
-        assert isinstance(first_plan(DiffWam(weights, readout)), Poses | Stop)
-    assert DiffWam(weights).card.trained_for == ("retreat",)
+        assert isinstance(first_plan(diffwam_agent(weights, readout)), Poses | Stop)
+    assert diffwam_agent(weights).card.trained_for == ("retreat",)
     with pytest.raises(InputError, match="other settings"):
         diffwam.train(recipe.model_copy(update={"video_steps": 3}), tmp_path, 1, print)
 
@@ -57,7 +57,7 @@ def test_diffwam_runs_from_nothing_to_an_agent_and_its_readouts_leave_the_world_
 def test_diffwams_studies_can_be_flown(tmp_path):
     diffwam.train(brief(diffwam.Recipe, scenarios={"retreat": 2}, rounds=[ROUND] * 2), tmp_path, 1, len)
     for name, readout in (("variants", "s2"), ("variants", "one-depth"), ("control", "flash")):
-        assert isinstance(first_plan(DiffWam(tmp_path / f"{name}.safetensors", readout)), Poses | Stop)
+        assert isinstance(first_plan(diffwam_agent(tmp_path / f"{name}.safetensors", readout)), Poses | Stop)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,9 @@ def test_diffwams_studies_can_be_flown(tmp_path):
 )
 def test_dreamfly_runs_from_nothing_to_an_agent(tmp_path, decoder, plan):
     sizes = {"scenarios": {"retreat": 1}, "rounds": [ROUND] * 2, "ablations": decoder != "masked"}
-    agent = DreamFly(dreamfly.train(brief(dreamfly.Recipe, design={"decoder": decoder}, **sizes), tmp_path, 1, len))
+    agent = dreamfly_agent(
+        dreamfly.train(brief(dreamfly.Recipe, design={"decoder": decoder}, **sizes), tmp_path, 1, len)
+    )
     assert isinstance(first_plan(agent), plan | Stop)
     assert (tmp_path / "dreamfly-no-memory.safetensors").exists() == sizes["ablations"]
 
@@ -73,7 +75,7 @@ def test_dreamfly_runs_from_nothing_to_an_agent(tmp_path, decoder, plan):
 def test_warefly_runs_from_nothing_to_an_agent(tmp_path):
     sizes = {"scenarios": {"approach": 1}, "rounds": [ROUND], "width": 32, "blocks": 1}
     weights = warefly.train(brief(warefly.Recipe, heads=["tokens"], ship="tokens", **sizes), tmp_path, 1, len)
-    plan = first_plan(WareFly(weights))
+    plan = first_plan(warefly_agent(weights))
     assert (plan.values.shape, plan.period) == ((1, 4), 1.0)
 
 
@@ -81,7 +83,7 @@ def test_vision_runs_from_nothing_to_a_percept(tmp_path):
     weights = vision.train(
         brief(vision.Recipe, scenarios={"lane": 1, "refer": 1}, shards=1, frames=3), tmp_path, 1, len
     )
-    seen = first_observation(DiffWam().card.request)
+    seen = first_observation(diffwam_agent().card.request)
     assert Vision(weights).look(seen.image, None, seen.intrinsics, 0.0).depth.shape == (32, 32)
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from flyproof.agents.diffwam.agent import DiffWam
-from flyproof.agents.learned import LearnedAgent, is_of_release_0_2
+from flyproof.agents.learned import LearnedAgent, WeightFiles
 from flyproof.core.errors import InputError
 from flyproof.envs.observation import Observation
 from flyproof.training.video_prediction.composing import Prediction
@@ -13,12 +13,12 @@ class _Unflown(DiffWam):
     """It asks for no readout, since a file saved before self-play has none."""
 
     def __init__(self, weights: Path) -> None:
-        LearnedAgent.__init__(self, weights, "diffwam", "DiffWAM")
+        LearnedAgent.__init__(self, WeightFiles(weights), "diffwam", "DiffWAM")
 
 
 class WorldModel:
     def __init__(self, weights: Path) -> None:
-        if is_of_release_0_2(weights, "diffwam"):
+        if WeightFiles(weights).are_of_release_0_2("diffwam"):
             raise InputError(
                 f"{weights} is from Flyproof 0.2.0 or earlier. It still flies, but it cannot imagine a video: "
                 "use a newer file, or train one with `flyproof train diffwam`."

@@ -14,16 +14,6 @@ place: |
   4* {+place_behind}(behind|behind|just behind|on the far side of|on the other side of|at the back of|round the back of|in back of|at the rear of|directly behind|on the back side of)
   7* {+place_side}((to|on|to|on|just to|over to|at|off to) the {side} (side|||hand side) of|{side} of|just {side} of)
   3* {+place_beside}(next to|next to|beside|beside|alongside|right next to|right beside|adjacent to)
-  ({+place_front}(just short of|just before|a little short of|on your side of|on this side of|between here and|on the nearer side of|on the closer side of|facing the front of|out in front of)|{+place_behind}(just beyond|just past|on the opposite side of|on the farther side of|to the rear of|around the back of|on the reverse side of|on the distant side of|in behind))
-  {+place_side}((off|by|along|at|on|near|beside|against) the {side}(-hand|) (side|flank|edge|face) of|(a little|slightly|immediately|directly|right|one step|close) (to the|) {side} of|{side}ward of)
-side_of: |
-  2* {+place_side}{side}(|-hand) (side|side|flank|edge|face)
-  {+place_side}{side}
-  ({+place_front}(front|near side|front side|nearer side|front face)|{+place_behind}(back|far side|rear|other side|back side|opposite side))
-as_you_see: "|||||(, as you see it|, as seen from here|, from your point of view|as you look at it|, from where you are now|, seen from the start)"
-take_post: |
-  4* {stop}
-  2* take up (a|your|) (position|station|post)|come to a halt|hold station|end your flight|finish your flight|place yourself|post yourself|get into position|bring the drone to a stop|draw up|pull in|tuck in|rest|remain|stand by|keep station|line up|set yourself|finish up|be hovering|be waiting|come to a hover|go into a hover|wind up|arrive|get yourself
 near: at|at|by|by|near|close to|right by|near to|over|above|up close to
 and: and|and|and|and|and then|, then|then|,|.|&
 arrived: |
@@ -48,13 +38,6 @@ go_to: |
   8* ({stop}|{stop}|{stop}|get|go and {stop}|be|put yourself|{go} to a (spot|point)|{go} (over|round|) and {stop}) {place} {placed}
   2* {go} (to|to|round to|over to) the ({+place_side}{side} (side|)|{+place_front}(front|near side)|{+place_behind}(back|far side|rear|other side)) of {placed} (||and {stop}|and {stop} there)
   ({go} ({+place_behind}behind|{+place_front}in front of|{+place_beside}(next to|beside))|{place}) {placed}
-  4* {take_post} {place} {placed} {as_you_see}
-  3* ({take_post} (on|at|by|off|to)|{go} (to|round to)|aim for|make for|head for|your (goal|target|destination|spot) is) ({placed}'s {side_of}|the {side_of} of {placed}) {as_you_see}
-  3* (({go}|get) to|aim for|find|take|occupy|claim|reach|{take_post} (in|at)|your (goal|target|destination) is|I want you (in|at)) (the|the|a) (spot|point|place|space|position|area|empty space|air|gap) (that is|just|||) {place} {placed} {as_you_see}
-  3* ({go} {to}|{find}|{reach}|pick|take|choose) {placed}(,| and|, then|;|.|:) ({take_post} ({place} it|(on|at|to|by) its {side_of})|(finishing|ending|stopping|ending up|hovering|arriving) ({place} it|(on|at) its {side_of})) {as_you_see}
-  ({place} {placed}|the {side_of} of {placed}) (is where (you|you should|I want you to) (stop|wait|hover|end up|finish)|is your (spot|place|goal|destination|post)|(,|:| -) (go|stop|wait|hover) there)
-  ({go} {to}|{reach}) {placed} (and|but) {take_post} ({+place_front}(short|short of it|before you reach it|before it)|{+place_behind}(beyond it|past it|once you are behind it))|{+place_front}{stop} (just|) before you (reach|get to) {placed}
-  {take_post} {length_as_distance} (off|from) {object}'s {side_of}
   {sided_twin}(,|:| -) {stop} ({place} it|(on|to) its ({+place_left}left|{+place_right}right))
   2* ({stop}|get|get to|get within|come to|{go} to) {length_as_distance} (from|away from|of|off|{place}) {object}
   {go} {to} {object} {and} {stop} {length_as_distance} (from it|away|short|before it|away from it|{place} it)
@@ -147,12 +130,6 @@ away_from: |
   3* {+direction_back}(away from|away from|away from|back from|further from|further away from|farther from|backwards from|clear of|back away from|off from)
   2* {+direction_forward}(closer to|closer to|nearer to|closer towards|in closer to|nearer)
 facing_it: "||||, facing it|, still facing it|, keeping it in view|while looking at it|but keep it in sight|, eyes on it|without turning round|, camera on it|, don't turn around|and keep watching it|, keep it in frame|but keep facing it|without losing sight of it"
-eyes_on: (stay|keep|remain) (pointed|aimed|pointing|facing|locked|fixed|trained|focused|turned) (at|on|towards)|face|look at|watch|keep watching|keep facing|stay facing|(hold|keep|fix|train|lock) (your|the) (gaze|view|sights|lens|camera|nose|eyes|heading|attention) on|(point|aim) at|(don't|do not|never) (look away from|lose sight of|turn away from|take your eyes off)|without (turning from|looking away from|losing sight of|losing|taking your eyes off)|(while|) (facing|watching|looking at|filming)
-eyeing: facing|watching|looking at|filming|(pointed|aimed|pointing|focused|locked) (at|on)|keep (facing|watching|looking at)|stay (facing|pointed at|aimed at)|(keeping|with|holding) (your|the) (gaze|view|lens|camera|nose|eyes) on|without (losing sight of|turning from|looking away from)|(don't|never) lose sight of
-in_or_out: |
-  4* {shift} (straight|slowly|directly||||) {backwards}
-  2* {+direction_back}(back away|back off|reverse|retreat|back up|withdraw|pull back|pull away|move away|give ground|recede|draw back|open the distance|increase the distance|widen the gap|step away|get further away|go further out|fall back|ease off)
-  2* {+direction_forward}(move in|get closer|move closer|advance|close in|draw nearer|come nearer|close the distance|reduce the distance|narrow the gap|push in|step closer|creep up|go in closer|edge in|press forward)
 retreat: |
   6* ({shift}|{shift}|get|pull|ease) (||||{somewhat}|slightly|{length_as_distance}) {away_from} {object} {facing_it}
   5* {+direction_back}(back away|back off|retreat|reverse away|back up|withdraw|pull back|pull away|step back|reverse|recede|fall back|back out|distance yourself|zoom out|dolly out|draw back|shrink back) (||||{somewhat}|{length_as_distance}) from {object} (|||{somewhat}|by {length_as_distance}) {facing_it}
@@ -161,12 +138,6 @@ retreat: |
   2* (keep|keeping|with) (your eyes on|the camera on|facing|looking at|watching|your nose on) {object}(,| and| while you| as you) ({shift} {backwards}|{+direction_back}(back away|back off|reverse|retreat|back up)|{+direction_forward}(move in|get closer|move closer|advance)) (|{somewhat})
   {shift} {backwards}(,|) (|{somewhat}) (while facing|keeping your eyes on|still looking at|while watching|with the camera on) {object}
   (back|away){+direction_back} from {object}
-  6* {eyes_on} {object}(,| and| and| while you| as you|, then|;|.) {in_or_out} (|||{somewhat})
-  3* {in_or_out} (|||{somewhat})(,|) (while|but|and|all the while|still|) {eyeing} {object}
-  2* {in_or_out}(,|) (so that|until|and let|and make sure) {object} (stays|remains|is still|keeps) (in view|in sight|ahead of you|in front of you|centred|in frame|in the picture)
-  3* ({+direction_back}(increase|widen|open|open up|extend|lengthen|grow|stretch|add to|enlarge)|{+direction_forward}(decrease|reduce|close|shorten|narrow|cut|shrink|tighten|trim)) (the|your) (distance|gap|range|separation|space|spacing|stand-off) (to|from|between you and|between yourself and|with) {object} {facing_it}
-  2* (end up|finish|be|get|stand|hover|position yourself|I want you|you should be) (a bit|a little|somewhat|||) ({+direction_back}(further from|farther from|further away from|further back from|less close to|more distant from)|{+direction_forward}(closer to|nearer to|nearer|less far from)) {object} (than you are|than now|||) {facing_it}
-  {object} is ({+direction_back}(too close|too near|crowding you)(,|.|:|, so) (back off|back away|give it room|move away)|{+direction_forward}(too far|too far away|too small to see)(,|.|:|, so) (move in|get closer|go nearer)) {facing_it}
   (make|let) {object} ({+direction_back}(look smaller|shrink in the picture|get smaller|recede|fall away)|{+direction_forward}(look bigger|grow in the picture|get larger|fill more of the frame)) {facing_it}|({+direction_back}(get a wider view of|create some distance from|keep your distance and back off from|take a step back from|take a few steps back from|leave more room between yourself and)|{+direction_forward}(take a step towards|take a few steps toward|shrink the gap to|lessen the distance to)) {object} {facing_it}
   2* (with|keeping|holding) {object} (in view|in sight|in frame|in front of you|centred|in the picture|dead ahead), ({shift} {backwards}|{shift} {away_from} it) (|{somewhat})
   2* (draw|withdraw|ease|drift|creep|track|dolly|float|slide|inch|work your way|step) (slowly|gently|||) {away_from} {object} {facing_it}
@@ -204,7 +175,6 @@ traverse: |
   10* ({go}|{go}|pass|pass|shoot|slip|thread|punch|duck|squeeze|dive|race|jump|thread your way|) {through} {an_opening} (||||||and stop|to the other side|and out the other side|without touching it|and stop behind it|, dead centre|from the front|, don't clip it|and hover beyond it)
   3* (traverse|thread|cross|clear|shoot|take|run|do|enter|transit|negotiate|penetrate|thread the needle on) {object_with_opening}
   3* ({go} {to}|{find}|line up with|line up on|aim for|{reach}) {an_opening} {and} (go|fly|pass|shoot|head|slip) (straight|right||) (through|thru) (it|it|)
-  2* ({go}|pass|slip|shoot) (through|thru) the (gap|hole|opening|space|eye|centre|middle|aperture|inside) (in|of) {object_with_opening}
   {an_opening}(:|,| -|?) ((go|fly|pass) through (it|)|through it)
   (go|fly) (in|into) {object_with_opening} and (out the other side|come out the back|out again)
   (your (route|path|way) (goes|leads|runs|is)|the way is|make a run|do a fly-through|thread yourself|take a line|find your way|exit|make a pass) {through} {an_opening}|(get|put) {object_with_opening} behind you by (flying|going) through it|(let|have) {object_with_opening} pass around you|(fly|go) (in one side of|into one side of) {object_with_opening} and out the other

@@ -21,7 +21,6 @@ stages: |
   {brief}{next_brief}{next_brief}({next_brief}|)({next_brief}{next_brief}|)({next_brief}{next_brief}|)
   2* {brief}{+stage} {brief}(|{+stage} {brief}|{+stage} {brief}{+stage} {brief})
   3* {route}
-  2* {move_and_turn}
   3* {sortie}
   {listed_stages}
   3* {reordered}
@@ -69,8 +68,6 @@ brief: |
   6* {+verb_move}(go |fly |move |||){bare_way} {loose_length_as_distance}
   {+verb_move}({+direction_up}(climb|rise|go up)|{+direction_down}(descend|drop|go down)|{+direction_back}(reverse|back up)) ({length_as_distance}|)
   3* {+verb_turn}(turn|turn|yaw|rotate) ({+direction_side}{side} ({degrees_as_degrees}|)|{degrees_as_degrees} {side}{+direction_side}|{+degrees_half}around)
-  {+verb_move}{loose_length_as_distance} {bare_way}
-  {+verb_turn}((a|) {fraction_as_laps} turn|{degree_count_as_degrees}( degrees| deg|°)) {side}{+direction_side}
   ({+verb_take_off}(take off|takeoff)|{+verb_land}land|{+verb_land}land|{+verb_come_back}come back|{+verb_dock}dock)
   {+verb_hold}(wait|hover|hold|pause) {time_as_seconds}
   3* ({+verb_go_to}go to|{+verb_go_to}go to|{+verb_circle}(circle|orbit)|{+verb_pass}pass) (the|) {head}
@@ -92,10 +89,6 @@ route: |
   3* ({+verb_pass}{pass}|{stock_past}){+stage}{join} ({+verb_corner}{+direction_side}{corner}|{stock_corner}){+stage}{join} {arrival}
   ({+verb_corner}{+direction_side}{corner}|{+verb_pass}{pass}){+stage}{join} {arrival}
   {+verb_go_to}({go} to|visit) {object}{+stage}{+verb_go_to}(, then| then| and then|, followed by|, next) (to|) {object}(|{+stage}{+verb_go_to}(, then|, and finally| and then|, and last) (to|) {object})
-move_and_turn: |
-  2* {+verb_move}{go} {way} {length_as_distance}{+stage}{+verb_turn}(,|) (finishing with|ending with|followed by|and finish with|and end with) a ({side}|{degrees_as_degrees} {side}|{fraction_as_laps} {side}) turn{+direction_side}
-  {+verb_turn}{rotate} {turn_way} ({degrees_as_degrees}|){+stage}{+verb_move}{+link_before}{+direction_forward} (after|after another|once you have gone) {length_as_distance}
-  {+verb_move}{+direction_forward}(after|in) {length_as_distance}{+stage}{+verb_turn}(,|) {rotate} {turn_way} ({degrees_as_degrees}|)
 arrival: |
   2* {stock_arrive}
   2* {+verb_go_to}({stop} ({near}|{near}|{place})|{go} to|(finish|end|end up|finishing|ending) at|on to|straight on to) {the} {simple} (|||ahead|on that side|at the end)

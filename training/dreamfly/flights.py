@@ -77,8 +77,8 @@ def _fly(
     intents, progress = first_intents(episode)[:MOST_STAGES], Progress()
     # An orbit in these moves takes much of its time. With many slips it would never show where to stop.
     slips = rng.uniform(0, SLIPS) * (0.3 if any(intent.verb == "circle" for intent in intents) else 1.0)
-    before, memory, ends_in, leads = simulation.odometry(), None, float(rng.integers(1, 4)), rng.uniform(0, LEADS)
-    while simulation.ending is None and ends_in > 0:
+    before, memory, ends_in, leads = simulation.odometry(), None, int(rng.integers(1, 4)), rng.uniform(0, LEADS)
+    while simulation.ending is None and ends_in:
         observation = simulation.observe((IMAGE_SIZE, IMAGE_SIZE))
         assert observation.image is not None and observation.intrinsics is not None
         odometry = observation.odometry
@@ -87,15 +87,12 @@ def _fly(
         state = np.array([*simulation.pose(), odometry.tilt])
         chunk, tilt = next_moves(episode.reference, state, simulation.time, progress, episode.vehicle)
         yield *glance, simulation.time == 0, chunk, tilt, *_kept_in_mind(episode, state, progress)
+        ends_in -= chunk[0] == STOP  # a learner that misses its stop must still know to stop
         step = STEPS[rng.integers(STOP) if chunk[0] == STOP or (not learner and rng.random() < slips) else chunk[0]]
         tilt += rng.normal(0, 0.05)
-        flies_on = False
         if learner:
             memory = (decision := decide(learner, glance, memory)).memory
             step, tilt = (step, tilt) if decision.stops or rng.random() < leads else (decision.step, decision.tilt)
-            flies_on = not decision.stops
-        # A learner that has missed its stop is followed further, since it must still know to stop.
-        ends_in -= (chunk[0] == STOP) * (0.2 if flies_on else 1.0)
         progress = _fly_step(simulation, Steps(step[None], MOVE_TIME, tilt=tilt), progress)
 
 

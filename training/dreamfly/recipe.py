@@ -17,7 +17,7 @@ from flyproof.training.shards import Log, Shards, collect_shards
 from flyproof.training.teaching.rounds import Round
 from flyproof.training.trainer import best_device, fit
 
-SHARES = {"route": 30, "double-back": 20, "orbit": 24, "navigate": 8, "traverse": 12, "land": 8, "mission": 8}
+SHARES = {"route": 30, "double-back": 20, "orbit": 14, "navigate": 8, "traverse": 12, "land": 8, "mission": 8}
 ROUNDS = (Round(shards=12, steps=1000, rate=3e-3), Round(shards=8, steps=1000), Round(shards=8, steps=2000))
 ABLATIONS: dict[str, dict[str, object]] = {"-no-memory": {"memory": False}, "-one-move": {"chunk": 1}}
 

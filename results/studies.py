@@ -1,7 +1,7 @@
 """The experiments of docs/results.md. Each writes results/NAME.md, and resumes from its runs under results/runs/.
 
-python results/studies.py senses|latency|first-plans|instructions|vision|robustness
-python results/studies.py readouts|self-play|dreamfly|warefly TRAINING_FOLDER
+python results/studies.py senses|latency|first-plans|instructions|vision|robustness|videos|beyond-suites
+python results/studies.py readouts|self-play|dreamfly TRAINING_FOLDER
 python results/studies.py leaderboard DIR    # puts the runs in DIR/AGENT/SUITE on the stored leaderboard
 """
 
@@ -12,17 +12,14 @@ from typing import Any
 from perception import instructions, robustness, vision
 from running import MOTION, RESULTS, RUNS, command, fly, mean, open_loop, table, yaml_file
 
+from flyproof.agents.diffwam.agent import SHIPPED
 from flyproof.runners.records import Run, read_run
 from flyproof.runners.records.rates import Rate, scene_of
-from flyproof.runners.records.summary import tally
 from flyproof.runners.report.leaderboard import Leaderboard
 from flyproof.scenarios.scenario import load_scenario
 from flyproof.scenarios.suite import load_suite
 from flyproof.training.open_loop.poses import PoseScores
-from flyproof.training.open_loop.steps import CHANNELS, StepScores
 from flyproof.training.video_prediction.scores import VideoScores
-
-FOLLOWING = ("approach", "follow", "shadow")
 
 
 def senses() -> str:
@@ -105,88 +102,71 @@ def readouts(training: Path) -> str:
         errors = f"{scores.rmse:.3f}", f"{scores.fde.value:.3f}", f"{scores.rotation_deg.value:.1f}"
         rows.append([label, *errors, f"{1000 * scores.latency.median:.1f}", success])
     note = (
-        "On `val`: errors of the first plan from eight pairs of each type in `motion-1000`, and success from three. "
-        "Latency is the median of 50 calls on one core."
+        "The networks of `small-diffwam.yaml` on `val`. The first plan's errors are from eight pairs of each type in "
+        "`motion-1000`, and success is from three. Latency is the median of 50 calls on one core."
     )
     return table(note, ["Readout", "RMSE (m)", "FDE (m)", "Rotation (°)", "Latency (ms)", "Success"], rows)
 
 
+def videos() -> str:
+    note = "The shipped `diffwam`: the first five seconds of twelve pairs of each type in `motion-1000`, `test`."
+    return _videos(note, 12, {"Shipped": SHIPPED})
+
+
 def self_play(training: Path) -> str:
+    note = "The networks of `small-diffwam.yaml`, on five pairs of each type in `motion-1000`, `test`."
+    stems = {"Before self-play": "before-self-play", "After self-play": "diffwam"}
+    return _videos(note, 5, {label: training / f"{stem}.safetensors" for label, stem in stems.items()})
+
+
+def _videos(note: str, pairs: int, models: dict[str, Path]) -> str:
     rows = []
-    for label, stem in (("Before self-play", "before-self-play"), ("After self-play", "diffwam")):
-        out, weights = RUNS / f"video-{stem}.json", training / f"{stem}.safetensors"
-        command(
-            out, "imagine", "--score", "--suite", "motion-1000", "--episodes", 16, "--weights", weights, "--out", out
-        )
+    for label, weights in models.items():
+        out = RUNS / f"video-{label.replace(' ', '-')}.json"
+        where = "--suite", "motion-1000", "--episodes", pairs
+        command(out, "imagine", "--score", *where, "--weights", weights, "--out", out)
         for motion, scores in VideoScores.read(out).by_motion.items():
             frechet = "too few" if scores.frechet is None else f"{scores.frechet:.2f}"
             rows.append([motion, label, scores.alignment, scores.alignment_of_real, frechet])
-    note = "The first five seconds of sixteen pairs of each type in `motion-1000`, `test`."
     header = ["Motion", "Model", "Aligned", "Real videos aligned", "Fréchet distance"]
     return table(note, header, sorted(rows, key=lambda row: row[0]))
 
 
 def dreamfly(training: Path) -> str:
     variants: dict[str, dict[str, Any]] = {
-        "As shipped": {},
+        "Short training": {},
         "Without memory": {"weights": str(training / "dreamfly-no-memory.safetensors")},
         "K = 1": {"weights": str(training / "dreamfly-one-move.safetensors")},
         "Without LiteStop": {"lite_stop": False},
     }
     rows = []
-    for number, (label, options) in enumerate(variants.items()):
+    for number, (label, changes) in enumerate(variants.items()):
+        options = {"weights": str(training / "dreamfly.safetensors")} | changes
         agent = yaml_file(f"dreamfly-{number}", agent="dreamfly", **options)
-        for scenario in ("route", "orbit", "double-back"):
-            run = fly(f"dreamfly-{number}-{scenario}", agent, scenario=scenario, episodes=50, pairs=True)
+        for scenario in ("route", "double-back"):
+            run = fly(f"dreamfly-{number}-{scenario}", agent, scenario=scenario, episodes=25, pairs=True)
             spl, error = (mean(each.metrics[name] for each in run.results) for name in ("spl", "navigation_error"))
             oracle = Rate.of((bool(each.metrics["oracle_success"]) for each in run.results), map(scene_of, run.results))
             rows.append([scenario, label, run.summary.success, f"{spl:.2f}", f"{error:.2f}", oracle])
     header = ["Scenario", "`dreamfly`", "Success", "SPL", "Navigation error (m)", "Oracle success"]
-    note = "Fifty pairs of each, on `test`. SPL and oracle success count an end within 1 m of the reference's."
+    note = (
+        "The networks of `small-dreamfly.yaml` on 25 pairs of each scenario, `test`. "
+        "SPL and oracle success count an end within 1 m of the reference's."
+    )
     return table(note, header, sorted(rows, key=lambda row: row[0]))
 
 
-def warefly(training: Path) -> str:
-    workers = [{"scenario": name, "count": 254} for name in ("approach", "follow")]
-    where = "--suite", yaml_file("workers", entries=workers), "--split", "val", "--image-size", 256
-    command(
-        RUNS / "workers" / "1fps" / "index.json",
-        "collect",
-        *where,
-        "--layout",
-        "warefly",
-        "--rate",
-        1,
-        "--out",
-        RUNS / "workers",
-    )
-    suite = yaml_file("following", entries=[{"scenario": name, "count": 25, "pairs": True} for name in FOLLOWING])
-    rows = []
-    for weights in sorted(training.glob("warefly-*.safetensors")):
-        agent = yaml_file(weights.stem, agent="warefly", weights=str(weights))
-        scores = StepScores.read(open_loop(weights.stem, agent, "--dataset", RUNS / "workers"))
-        channels = [f"{each.mae:.3f}; r {each.r:.2f}" for each in scores.channels.values()]
-        success = fly(weights.stem, agent, suite=suite, split="val").summary.success
-        rows.append(
-            [weights.stem.split("-")[1], *channels, f"{scores.ade.value:.2f} / {scores.fde.value:.2f}", success]
-        )
-    rows.append(["constant", *(f"{each.constant_mae:.3f}" for each in scores.channels.values()), "", ""])
-    header = ["Head", *(f"{name} MAE ({unit})" for name, unit in CHANNELS.items()), "ADE / FDE (m)", "Success"]
-    note = (
-        f"On `val`: open loop on {scores.frames} frames of {scores.episodes} of the expert's episodes at "
-        f"{scores.rate} Hz, and closed loop on 25 pairs each of `approach`, `follow` and `shadow`."
-    )
-    return "\n".join([table(note, header, rows), *_shipped_warefly()])
-
-
-def _shipped_warefly() -> list[str]:
-    rows = []
-    for scenario in FOLLOWING:
-        results = fly(f"warefly-{scenario}", "warefly", scenario=scenario, episodes=50, pairs=True).results
-        rows.append([scenario, "all", tally(results).success])
-        for tag in sorted({tag for each in results for tag in each.tags}):
-            rows.append([scenario, tag, tally([each for each in results if tag in each.tags]).success])
-    return [table("The shipped `warefly` on 50 pairs of each on `test`, by tag.", ["Scenario", "Tag", "Success"], rows)]
+def beyond_suites() -> str:
+    rows = [
+        [
+            f"`{agent}`",
+            f"`{name}`",
+            fly(f"{agent}-{name}", agent, scenario=name, episodes=50, pairs=True).summary.success,
+        ]
+        for agent, name in (("dreamfly", "orbit"), ("dreamfly", "double-back"), ("warefly", "shadow"))
+    ]
+    note = "Scenarios that an agent was trained for and that are in none of its suites: 50 pairs of each, `test`."
+    return table(note, ["Agent", "Scenario", "Success"], rows)
 
 
 def leaderboard(folder: Path) -> str:
@@ -211,9 +191,10 @@ if __name__ == "__main__":
         vision,
         robustness,
         readouts,
+        videos,
         self_play,
         dreamfly,
-        warefly,
+        beyond_suites,
         leaderboard,
     )
     name, *folders = sys.argv[1:] or [""]

@@ -15,17 +15,19 @@ from flyproof.agents.registry import load_agent
 from flyproof.agents.vision.percept import KIND, PRINTED, TRAIT_COLUMNS
 from flyproof.agents.vision.seeing import Vision
 from flyproof.cli.bench.camera import TinyCamera
+from flyproof.cli.bench.pyflyt_flight import add_parts
 from flyproof.core import yaml_text
 from flyproof.core.frames import Pose
 from flyproof.envs.backend import BackendOptions, Frame, mounted_pose
 from flyproof.envs.backends.bullet.backend import BulletBackend
+from flyproof.envs.backends.bullet.engine import pybullet
 from flyproof.runners.records.rates import Rate, scene_of
 from flyproof.runners.rollout import rollout
 from flyproof.scenarios.checks import judge
 from flyproof.scenarios.episode import Episode
 from flyproof.scenarios.reference import Progress
 from flyproof.scenarios.scenario import load_scenario, make_episode, make_pair
-from flyproof.scenarios.scene import Scene
+from flyproof.scenarios.scene import Parts, Scene
 from flyproof.scenarios.sensors import Camera
 from flyproof.scenarios.suite import load_suite
 from flyproof.scenarios.vehicle import Vehicle
@@ -103,6 +105,18 @@ def _sightings(eyes: Vision, episode: Episode) -> Any:
                 yield from [("print", bool(read[-1] == classes[-1]))] * bool(classes[-1])
 
 
+class ColoredTinyCamera(TinyCamera):
+    """The benchmark's draws every part white, which no policy could tell apart by colour."""
+
+    def __init__(self, parts: Parts) -> None:
+        super().__init__()
+        for color in np.unique(parts["color"], axis=0):
+            first = pybullet.getNumBodies(physicsClientId=self._client)
+            add_parts(pybullet, self._client, parts[(parts["color"] == color).all(axis=1)])
+            for body in range(first, pybullet.getNumBodies(physicsClientId=self._client)):
+                pybullet.changeVisualShape(body, -1, rgbaColor=[*color, 1], physicsClientId=self._client)
+
+
 class TinyRendered(BulletBackend):
     """Its pictures and depths are TinyRenderer's: flat colours, with no textures, shadows or people."""
 
@@ -112,7 +126,7 @@ class TinyRendered(BulletBackend):
         super().reset(scene, vehicle, start, payload)
         if self._tiny:
             self._tiny.close()
-        self._tiny = TinyCamera(scene.parts)
+        self._tiny = ColoredTinyCamera(scene.parts)
 
     def look(self, camera: Camera, tilt: float, width: int, height: int) -> Frame:
         assert self._tiny is not None

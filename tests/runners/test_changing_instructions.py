@@ -34,6 +34,11 @@ def changing(episode, time=1.0):
     return replace(episode, task=task, changes=(InstructionChange(time, UP),), factors={"wording": episode.opposite})
 
 
+def alter_episodes(monkeypatch, alter):
+    generate = planning.EpisodeSource.episode
+    monkeypatch.setattr(planning.EpisodeSource, "episode", lambda source, key: alter(generate(source, key)))
+
+
 @pytest.fixture(scope="module")
 def episode():
     return make_episode(load_scenario("rotate"), 0, "val")
@@ -108,7 +113,7 @@ def test_gymnasium_hears_the_change_and_can_decline(episode, monkeypatch):
 
 
 def test_a_run_its_report_and_its_video_show_the_change_and_the_factors(tmp_path, monkeypatch):
-    monkeypatch.setattr(planning, "make_episode", lambda *given, **named: changing(make_episode(*given, **named)))
+    alter_episodes(monkeypatch, changing)
     agent = Listener(Stop(), image_size=(16, 16), sensors=("down",))
     run = evaluate(agent, "rotate", episodes=1, pairs=True, vehicle="inventory", video="none", workers=0, out=tmp_path)
     assert {name: each.episodes for name, each in run.summary.by_factor.items()} == {
@@ -124,14 +129,13 @@ def test_a_run_its_report_and_its_video_show_the_change_and_the_factors(tmp_path
 
 
 def test_a_dataset_has_the_words_of_each_frame_every_sensor_and_refusals(tmp_path, monkeypatch):
-    def made(*given, **named):
-        episode = make_episode(*given, **named)
+    def altered(episode):
         if not episode.opposite:
             return changing(episode)
         task = episode.task.model_copy(update={"stages": (DeclineCheck(),), "look_alikes": ()})
         return replace(episode, task=task, reference=Reference((DeclineLeg("It is not there."),)))
 
-    monkeypatch.setattr(planning, "make_episode", made)
+    alter_episodes(monkeypatch, altered)
     monkeypatch.setattr(collecting, "run_in_parallel", lambda calls, *_: [call() for call in calls.values()])
     plan = planning.plan_run(
         make_arguments(agent="expert", scenario="rotate", episodes=1, pairs=True, vehicle="inventory")

@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from flyproof.runners.batch.jobs import Fly, Job
 
@@ -74,7 +75,8 @@ class Backlog:
     def _pop_for(self, slot: int) -> Attempt:
         """A scene costs a fifth of a flight to make, so the other of a pair is left for the worker that has it."""
         waiting, own, held = self._queues[1], self._scenes.get(slot), self._scenes.values()
-        attempt = min(waiting, key=lambda one: 0 if one.scene is None or one.scene == own else 1 + (one.scene in held))
+        front = islice(waiting, len(held) + 1)  # each worker has left at most one there
+        attempt = min(front, key=lambda one: 0 if one.scene is None or one.scene == own else 1 + (one.scene in held))
         waiting.remove(attempt)
         self._scenes[slot] = attempt.scene
         return attempt

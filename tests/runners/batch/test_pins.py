@@ -64,6 +64,7 @@ def test_a_leg_that_is_not_ours_gives_way_to_a_planned_reference():
 
 
 def test_a_pin_flies_the_same_flight_without_the_generator(flown, pins, flyproof, tmp_path, monkeypatch):
+    monkeypatch.setattr("flyproof.scenarios.scenario.episode_maker", None)
     monkeypatch.setattr("flyproof.runners.batch.planning.episode_maker", None)
     monkeypatch.chdir(tmp_path)
     assert flyproof("run", "--agent", "random", "--suite", "pins", "--out", "again", *WORDS).code == 0
